@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  pairstream
+  VERSION 0.1.0
+  DESCRIPTION "Ranking and drift monitoring for dependent sensor streams"
+  LANGUAGES C CXX)
+
+option(PAIRSTREAM_BUILD_CLI "Build the pairstream command" ${PROJECT_IS_TOP_LEVEL})
+option(PAIRSTREAM_BUILD_TESTS "Build the tests and examples" OFF)
+option(PAIRSTREAM_BUILD_BENCH "Build the benchmarks, which need dlib" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow -Wpedantic)
+
+include(GNUInstallDirs)
+add_subdirectory(lib)
+include(cmake/Install.cmake)
+
+if(PAIRSTREAM_BUILD_CLI)
+  add_subdirectory(tools/cli)
+endif()
+if(PAIRSTREAM_BUILD_BENCH)
+  add_subdirectory(tools/bench)
+endif()
+if(PAIRSTREAM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace pairstream {
+
+enum class Monitor { drift, concept_drift, convergence, influence };
+
+enum class DriftKind {
+  level,
+  spread,
+  dynamics,       ///< How a sensor follows its own past.
+  relation,       ///< How sensors move together.
+  stuck,          ///< A live sensor repeats one value.
+  wear,           ///< A slow departure from the first baseline.
+  concept_drift,  ///< How the readings relate to the outcome.
+};
+
+enum class Convergence { undecided, converging, not_converging };
+
+/// From now on this monitor's silence means something.
+struct ReadyEvent {
+  Monitor monitor = Monitor::drift;
+
+  bool operator==(const ReadyEvent&) const = default;
+};
+
+struct DriftEvent {
+  DriftKind kind = DriftKind::level;
+  std::vector<std::size_t> sensors;  ///< Column positions, strongest first.
+  std::uint64_t onset = 0;           ///< The row at which the change is judged to have begun.
+  double before = 0;                 ///< In the first sensor's own units.
+  double after = 0;
+
+  bool operator==(const DriftEvent&) const = default;
+};
+
+/// The stream is back at its first baseline.
+struct RecoveredEvent {
+  std::vector<std::size_t> sensors;  ///< Those that had left it.
+
+  bool operator==(const RecoveredEvent&) const = default;
+};
+
+/// Sensors that used to report have stopped.
+struct MissingEvent {
+  std::vector<std::size_t> sensors;
+  std::uint64_t onset = 0;
+
+  bool operator==(const MissingEvent&) const = default;
+};
+
+/// The convergence check has changed its verdict.
+struct ConvergenceEvent {
+  Convergence state = Convergence::undecided;
+  double distance = 0;  ///< How far the mean embedding has lately moved, relative to its length.
+  double slope = 0;     ///< Of log distance on log rows.
+
+  bool operator==(const ConvergenceEvent&) const = default;
+};
+
+/// A row, or a burst of rows from `onset` on, pulled the model far harder than the stream's tail.
+struct InfluenceEvent {
+  std::uint64_t onset = 0;
+  double influence = 0;
+  double threshold = 0;
+
+  bool operator==(const InfluenceEvent&) const = default;
+};
+
+/// A device's sequence counter started again.
+struct RestartEvent {
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+
+  bool operator==(const RestartEvent&) const = default;
+};
+
+/// A fleet's key has gone silent.
+struct StaleEvent {
+  std::uint64_t last_seen = 0;  ///< The fleet's row at which it last reported.
+
+  bool operator==(const StaleEvent&) const = default;
+};
+
+/// The stream's sensors have changed.
+struct ColumnsEvent {
+  std::vector<std::string> added;
+  std::vector<std::string> retired;
+
+  bool operator==(const ColumnsEvent&) const = default;
+};
+
+/// Something that a monitor has to say. A monitor's `update` returns a view of the events that the
+/// row raised, usually none, which stays valid until the next call on that monitor.
+struct Event {
+  std::uint64_t row = 0;  ///< Counts from 1.
+  std::variant<ReadyEvent, DriftEvent, RecoveredEvent, MissingEvent, ConvergenceEvent,
+               InfluenceEvent, RestartEvent, StaleEvent, ColumnsEvent>
+      detail;
+
+  bool operator==(const Event&) const = default;
+};
+
+}  // namespace pairstream

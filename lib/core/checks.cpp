@@ -1,0 +1,91 @@
+#include "core/checks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace pairstream {
+namespace {
+
+void check_width(std::size_t width, std::size_t dimension) {
+  if (width == dimension) return;
+  throw InvalidInput(fmt::format(
+      "a row has {} readings but {} are expected; pass NaN for a missing one", width, dimension));
+}
+
+/// The position of the first infinite value, or values.size().
+std::size_t first_infinite(std::span<const double> values) {
+  return std::ranges::find_if(values, [](double value) { return std::isinf(value); }) -
+         values.begin();
+}
+
+}  // namespace
+
+Rows::Rows(std::span<const double> values, std::size_t width) : values_(values), width_(width) {
+  if (width == 0 || values.size() % width != 0) {
+    throw InvalidInput(fmt::format("{} values do not make rows of {}", values.size(), width));
+  }
+}
+
+void require_positive(std::string_view name, double value) {
+  if (value > 0 && std::isfinite(value)) return;
+  throw InvalidOptions(fmt::format("{} is {} but must be positive and finite", name, value));
+}
+
+void require_between(std::string_view name, double value, double lowest, double highest) {
+  if (value >= lowest && value <= highest) return;
+  throw InvalidOptions(
+      fmt::format("{} is {} but must be between {} and {}", name, value, lowest, highest));
+}
+
+std::size_t require_dimension(std::size_t dimension) {
+  require_between("the number of columns", static_cast<double>(dimension), 1, max_dimension);
+  return dimension;
+}
+
+void check_row(Row row, std::size_t dimension) {
+  check_width(row.size(), dimension);
+  if (const std::size_t at = first_infinite(row); at < row.size()) {
+    throw InvalidInput(
+        fmt::format("the reading at index {} is {}; pass NaN for a missing one", at, row[at]));
+  }
+}
+
+void check_rows(Rows rows, std::size_t dimension) {
+  check_width(rows.width(), dimension);
+  if (const std::size_t at = first_infinite(rows.values()); at < rows.values().size()) {
+    throw InvalidInput(
+        fmt::format("the reading at index [{}, {}] is {}; pass NaN for a missing one",
+                    at / dimension, at % dimension, rows.values()[at]));
+  }
+}
+
+void check_outcome(double outcome) {
+  if (!std::isinf(outcome)) return;
+  throw InvalidInput(fmt::format("an outcome is {}; pass NaN for a missing one", outcome));
+}
+
+void check_count(std::string_view name, std::size_t count, std::size_t rows) {
+  if (count == rows) return;
+  throw InvalidInput(fmt::format("{} has {} entries but there are {} rows", name, count, rows));
+}
+
+void check_column_map(ColumnMap columns, std::size_t old_dimension) {
+  require_dimension(columns.size());
+  std::vector<bool> taken(old_dimension);
+  for (const auto& source : columns) {
+    if (!source) continue;
+    if (*source >= old_dimension) {
+      throw InvalidInput(
+          fmt::format("there is no column at index {}: the stream has {}", *source, old_dimension));
+    }
+    if (taken[*source]) {
+      throw InvalidInput(fmt::format("the column at index {} is kept twice", *source));
+    }
+    taken[*source] = true;
+  }
+}
+
+}  // namespace pairstream

@@ -1,0 +1,89 @@
+#include "state/envelope.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "pairstream/errors.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::string_view magic = "\x89PSTRM\r\n";
+constexpr std::size_t version_offset = 8;
+constexpr std::size_t kind_offset = 12;
+constexpr std::size_t length_offset = 36;
+constexpr std::size_t body_offset = 44;
+constexpr std::size_t kind_capacity = length_offset - kind_offset;
+constexpr std::size_t frame_size = body_offset + sizeof(std::uint32_t);
+
+template <class T>
+T read_at(ByteView bytes, std::size_t offset) {
+  T value;
+  std::memcpy(&value, &bytes[offset], sizeof value);
+  return value;
+}
+
+template <class T>
+void write_at(Bytes& bytes, std::size_t offset, T value) {
+  std::memcpy(&bytes[offset], &value, sizeof value);
+}
+
+std::uint32_t checksum(ByteView bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+}  // namespace
+
+std::string checkpoint_kind(ByteView bytes) {
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (!magic.starts_with(text.substr(0, magic.size()))) {
+    throw InvalidState("this is not a pairstream checkpoint: it lacks the magic number");
+  }
+  if (bytes.size() < frame_size) {
+    throw InvalidState(fmt::format("the checkpoint is truncated: it has {} bytes", bytes.size()));
+  }
+  if (const auto version = read_at<std::uint32_t>(bytes, version_offset);
+      version > format_version) {
+    throw InvalidState(fmt::format(
+        "the checkpoint has format version {}, newer than this build's {}; upgrade pairstream",
+        version, format_version));
+  }
+  const std::string_view kind = text.substr(kind_offset, kind_capacity);
+  return std::string(kind.substr(0, kind.find('\0')));
+}
+
+Bytes state::wrap(std::string_view kind, ByteView body) {
+  Bytes bytes(frame_size + body.size());
+  std::memcpy(bytes.data(), magic.data(), magic.size());
+  write_at(bytes, version_offset, format_version);
+  std::memcpy(&bytes[kind_offset], kind.data(), std::min(kind.size(), kind_capacity));
+  write_at<std::uint64_t>(bytes, length_offset, body.size());
+  std::ranges::copy(body, bytes.begin() + body_offset);
+  const std::size_t end = body_offset + body.size();
+  write_at(bytes, end, checksum(ByteView(bytes).first(end)));
+  return bytes;
+}
+
+ByteView state::unwrap(std::string_view kind, ByteView checkpoint) {
+  const std::string found = checkpoint_kind(checkpoint);
+  const auto length = read_at<std::uint64_t>(checkpoint, length_offset);
+  const std::size_t present = checkpoint.size() - frame_size;
+  if (length > present) {
+    throw InvalidState(
+        fmt::format("the checkpoint is truncated: its body has {} of {} bytes", present, length));
+  }
+  const std::size_t end = body_offset + present;
+  if (read_at<std::uint32_t>(checkpoint, end) != checksum(checkpoint.first(end))) {
+    throw InvalidState("the checkpoint is corrupt: its checksum does not match");
+  }
+  if (found != kind) {
+    throw InvalidState(fmt::format("the checkpoint is of kind '{}', not '{}'", found, kind));
+  }
+  return checkpoint.subspan(body_offset, present);
+}
+
+}  // namespace pairstream

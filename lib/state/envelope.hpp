@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "pairstream/checkpoint.hpp"
+
+// The frame around a checkpoint's body. Integers are little-endian.
+//
+//   bytes 0-7    magic: 89 'P' 'S' 'T' 'R' 'M' 0D 0A
+//         8-11   format version
+//         12-35  kind of object, ASCII, padded with zeros
+//         36-43  length n of the body
+//         44-    body, n bytes
+//         last 4 CRC-32 of everything before it
+namespace pairstream::state {
+
+[[nodiscard]] Bytes wrap(std::string_view kind, ByteView body);
+
+/// The body, once the frame is whole and of this kind. Throws InvalidState with the cause.
+[[nodiscard]] ByteView unwrap(std::string_view kind, ByteView checkpoint);
+
+}  // namespace pairstream::state
