@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -33,7 +34,7 @@ struct DriftEvent {
   DriftKind kind = DriftKind::level;
   std::vector<std::size_t> sensors;  ///< Column positions, strongest first.
   std::uint64_t onset = 0;           ///< The row at which the change is judged to have begun.
-  double before = 0;                 ///< In the first sensor's own units.
+  double before = 0;  ///< In the first sensor's own units; a concordance for a concept drift.
   double after = 0;
 
   bool operator==(const DriftEvent&) const = default;
@@ -87,10 +88,25 @@ struct StaleEvent {
   bool operator==(const StaleEvent&) const = default;
 };
 
+/// A fleet has forgotten an idle key, as it was asked to.
+struct DroppedEvent {
+  std::uint64_t last_seen = 0;
+
+  bool operator==(const DroppedEvent&) const = default;
+};
+
+struct Rename {
+  std::string from;
+  std::string to;
+
+  bool operator==(const Rename&) const = default;
+};
+
 /// The stream's sensors have changed.
 struct ColumnsEvent {
   std::vector<std::string> added;
   std::vector<std::string> retired;
+  std::vector<Rename> renamed;
 
   bool operator==(const ColumnsEvent&) const = default;
 };
@@ -100,10 +116,18 @@ struct ColumnsEvent {
 struct Event {
   std::uint64_t row = 0;  ///< Counts from 1.
   std::variant<ReadyEvent, DriftEvent, RecoveredEvent, MissingEvent, ConvergenceEvent,
-               InfluenceEvent, RestartEvent, StaleEvent, ColumnsEvent>
+               InfluenceEvent, RestartEvent, StaleEvent, DroppedEvent, ColumnsEvent>
       detail;
 
   bool operator==(const Event&) const = default;
+};
+
+/// An event of a Pipeline or a Fleet. Its row and onset are in that stream's row numbers.
+struct StreamEvent : Event {
+  std::optional<std::string> key;  ///< The key that it is about, in a fleet.
+  std::string time;                ///< Of the row that raised it; empty if that had none.
+
+  bool operator==(const StreamEvent&) const = default;
 };
 
 }  // namespace pairstream

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "pairstream/events.hpp"
+#include "pairstream/stream.hpp"
+
+// The JSON that every interface gives out; docs/pipeline.md lists the fields. Each text is one
+// line. Bytes that are not UTF-8 become U+FFFD, and a number that is not known is null.
+namespace pairstream {
+
+/// `schema` names the sensors, so it must be the stream's as it was when the event was raised.
+[[nodiscard]] std::string to_json(const StreamEvent& event, const Schema& schema);
+[[nodiscard]] std::string to_json(const Event& event, const Schema& schema);
+[[nodiscard]] std::string to_json(const StreamSummary& summary);
+[[nodiscard]] std::string to_json(const KeySummary& summary);
+[[nodiscard]] std::string to_json(const RankerSummary& summary);
+/// The stream's kind, schema, options and summary, with a pipeline's monitors in full.
+[[nodiscard]] std::string to_json(const Stream& stream);
+
+/// The words that the JSON uses.
+[[nodiscard]] std::string_view type_name(const Event& event);
+[[nodiscard]] std::string_view name(Monitor monitor);
+[[nodiscard]] std::string_view name(DriftKind kind);
+[[nodiscard]] std::string_view name(Convergence state);
+[[nodiscard]] std::string_view name(Status status);
+[[nodiscard]] std::string_view name(Learning learning);
+
+}  // namespace pairstream

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "pairstream/events.hpp"
+#include "pairstream/ranker.hpp"
+#include "pairstream/rows.hpp"
+
+namespace pairstream {
+
+/// What a machine was doing when it sent a row.
+enum class Status {
+  running,
+  stopped,  ///< The row takes a number, and is neither scored, watched nor learned from.
+  failed,   ///< Its last row. The key's next row, if any, begins a new life.
+  removed,  ///< Its last row, though it had not failed.
+};
+
+/// One row of a stream, borrowed from the caller: `update({.readings = x, .outcome = y})`.
+struct Observation {
+  /// May be left empty in a message that only brings a late outcome, a status or a reset.
+  Row readings{};
+  /// The row's own outcome, unless `label_delay` or `id` makes it an earlier row's.
+  Outcome outcome{};
+  std::string_view key{};   ///< Any bytes. A Pipeline ignores it.
+  std::string_view time{};  ///< Any text. It is passed on to events and summaries.
+  /// The time as a number, in any one unit. It measures `stale_time` and the time to a failure,
+  /// which without it is counted in the key's rows.
+  double clock = missing;
+  /// The sender's counter, one per key. With it, a row that was already taken is skipped.
+  std::optional<std::int64_t> sequence{};
+  /// Names the row within its key. With no outcome, the row waits for one under this name; with an
+  /// outcome, it goes to the row that waits, if one does.
+  std::string_view id{};
+  Status status = Status::running;
+  bool reset_baseline = false;  ///< The machine was overhauled just before this row.
+};
+
+/// What a stream made of one row.
+struct Step {
+  std::uint64_t row = 0;   ///< Counts from 1, over all keys. Zero for a replay.
+  double score = missing;  ///< From before any learning. NaN with no model, readings or running.
+  double rank = missing;
+  bool replayed = false;  ///< The row had been taken before, and was skipped.
+  std::vector<StreamEvent> events{};
+};
+
+}  // namespace pairstream

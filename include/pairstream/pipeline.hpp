@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "pairstream/stream.hpp"
+
+namespace pairstream {
+
+/// One stream: a ranker, with the drift, convergence, concept and influence monitors.
+///
+/// Any number of threads may make const calls while none makes another kind. To score while one
+/// thread learns, hand the others a snapshot().
+class Pipeline : public Stream {
+ public:
+  /// Throws InvalidOptions for a bad option or a repeated column name.
+  explicit Pipeline(Schema schema, const PipelineOptions& options = {});
+  explicit Pipeline(std::size_t dimension, const PipelineOptions& options = {});
+
+  using Stream::update;
+  Step update(Row readings, Outcome outcome);
+  /// `outcomes` may be empty. Otherwise as the batch of observations.
+  std::vector<StreamEvent> update(Rows rows, std::span<const double> outcomes,
+                                  std::span<double> scores = {}, std::span<double> ranks = {});
+
+  /// Throws InvalidState with the cause.
+  [[nodiscard]] static Pipeline load(ByteView bytes);
+
+ private:
+  explicit Pipeline(Stream stream) : Stream(std::move(stream)) {}
+};
+
+}  // namespace pairstream

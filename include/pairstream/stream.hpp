@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pairstream/checkpoint.hpp"
+#include "pairstream/detail/box.hpp"
+#include "pairstream/events.hpp"
+#include "pairstream/observation.hpp"
+#include "pairstream/ranker.hpp"
+#include "pairstream/summary.hpp"
+
+namespace pairstream {
+
+/// The names that events, summaries and checkpoints carry.
+struct Schema {
+  std::vector<std::string> columns{};  ///< One distinct name per reading.
+  std::string target{};
+  std::string note{};  ///< The caller's own text, kept with the checkpoint.
+
+  /// Columns named x1 to x`dimension`.
+  [[nodiscard]] static Schema numbered(std::size_t dimension);
+  bool operator==(const Schema&) const = default;
+};
+
+/// Where a stream's outcomes come from.
+enum class Learning {
+  outcomes,  ///< Observation::outcome, at once or late.
+  failures,  ///< Observation::status. A higher score means an earlier failure.
+  none,      ///< There is no model; the readings are only watched.
+};
+
+struct PipelineOptions {
+  Learning learning = Learning::outcomes;
+  RankerOptions ranker{};
+  double false_alarm_rows = 1e6;  ///< Rows per false drift alarm, for each key.
+  bool relearn = true;            ///< After a concept drift, learn a new model beside the old one.
+  /// A row's outcome arrives with the row that its key sends this many rows later.
+  std::size_t label_delay = 0;
+  /// Most rows that wait under an id, over all keys. Past it the oldest expires.
+  std::size_t max_pending = 100'000;
+
+  void validate() const;
+  bool operator==(const PipelineOptions&) const = default;
+};
+
+struct FleetOptions {
+  bool model_per_key = false;
+  /// A new key is refused once the keys, at their full size, would pass this many bytes.
+  std::size_t max_bytes = std::size_t{4} << 30U;
+  std::optional<std::uint64_t> stale_rows{};  ///< A key silent for this many fleet rows is stale.
+  std::optional<double> stale_time{};         ///< Likewise, in the units of Observation::clock.
+  std::optional<std::uint64_t> drop_rows{};   ///< A key silent for this many is forgotten.
+
+  void validate() const;
+  bool operator==(const FleetOptions&) const = default;
+};
+
+/// Throws InvalidOptions, naming the first option that differs and both of its values.
+void require_same(const PipelineOptions& saved, const PipelineOptions& wanted);
+void require_same(const FleetOptions& saved, const FleetOptions& wanted);
+
+struct TopOptions {
+  std::size_t count = SIZE_MAX;
+  bool lowest = false;  ///< Lowest score first.
+  bool ended = false;   ///< Also list the keys that have failed or been removed.
+};
+
+/// A model and all its monitors behind one call. Build one as a Pipeline (one stream) or a Fleet
+/// (many keys); they add no state, so a Stream holds either by value.
+///
+/// A call that throws has changed nothing. A copy is cheap, since the two share each part until one
+/// of them changes it: to save without a pause, copy the stream and save the copy on another
+/// thread.
+class Stream {
+ public:
+  /// Scores the row, shows it to the monitors, and learns from any outcome that is now known.
+  /// Throws InvalidInput for a wrong width, an infinite value or a key past the memory cap.
+  Step update(const Observation& observation);
+  /// Equals the loop over the rows, which are all checked first. `scores` and `ranks`, unless
+  /// empty, receive one value per row (NaN for a replay). Returns the events of all the rows.
+  std::vector<StreamEvent> update(std::span<const Observation> batch, std::span<double> scores = {},
+                                  std::span<double> ranks = {});
+
+  /// Gives a row number to a row that the caller could not use. `text` is the row as it came.
+  /// In the middle of a replay it is a replay too.
+  Step reject(std::string_view text = {});
+
+  /// Gives its outcome to the row that waits under `id`; it takes no row number. If no row waits,
+  /// the outcome is counted as unmatched.
+  std::vector<StreamEvent> label(std::string_view id, Outcome outcome, std::string_view key = {});
+
+  /// Makes what the key sends next its new baseline. Throws InvalidInput for an unknown key.
+  void reset_baseline(std::string_view key = {});
+
+  /// Makes `columns` the stream's sensors, in that order. They are matched by name, after
+  /// `renames`; what was learned from those that stay is kept. Returns the event, if any changed.
+  std::vector<StreamEvent> change_columns(std::vector<std::string> columns,
+                                          const std::vector<Rename>& renames = {});
+
+  /// A frozen stream scores, watches and judges its outcomes, and its models stay as they are.
+  void freeze(bool frozen = true);
+  [[nodiscard]] bool frozen() const;
+  void set_note(std::string note);
+  void reset();
+
+  /// The model that now serves `key`, frozen, for any number of threads to score. It is null if the
+  /// stream has no model, or has one per key and does not know this key.
+  [[nodiscard]] std::shared_ptr<const Ranker> snapshot(std::string_view key = {}) const;
+  /// Scores with the model that serves `key`, and changes nothing. NaN where snapshot() is null.
+  [[nodiscard]] double score(Row row, std::string_view key = {}) const;
+
+  [[nodiscard]] StreamCounts counts() const;
+  /// Cost: about a millisecond for each model.
+  [[nodiscard]] StreamSummary summary() const;
+  /// Throws InvalidInput for an unknown key.
+  [[nodiscard]] KeySummary key_summary(std::string_view key = {}) const;
+  /// The keys by latest score, highest first; with no model, by distance from their baselines.
+  [[nodiscard]] std::vector<KeySummary> top(const TopOptions& options = {}) const;
+
+  /// Valid until the next change_columns, set_note or reset.
+  [[nodiscard]] const Schema& schema() const;
+  [[nodiscard]] std::size_t dimension() const;
+  [[nodiscard]] const PipelineOptions& options() const;
+  /// Empty for a pipeline.
+  [[nodiscard]] const std::optional<FleetOptions>& fleet_options() const;
+
+  /// One checkpoint, of kind "pipeline" or "fleet", that holds everything.
+  [[nodiscard]] Bytes save() const;
+  /// Loads either kind. Throws InvalidState with the cause.
+  [[nodiscard]] static Stream load(ByteView bytes);
+
+ protected:
+  Stream(Schema schema, const PipelineOptions& options, const std::optional<FleetOptions>& fleet);
+  [[nodiscard]] static Stream load(ByteView bytes, std::string_view kind);
+
+  class Impl;
+  detail::Box<Impl> impl_;
+};
+
+}  // namespace pairstream
