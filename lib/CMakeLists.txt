@@ -28,9 +28,13 @@ target_compile_options(pairstream PRIVATE -ffp-contract=off -fno-math-errno
 # Highway compiles each of these once per instruction set by including it again.
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The kernels keep arrays of vectors, which SVE's sizeless types rule out; SSSE3 adds nothing.
+set(simd_targets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+target_compile_definitions(pairstream PRIVATE ${simd_targets})
 
 # What tests and benchmarks need to reach behind the public headers.
 add_library(pairstream_internal INTERFACE)
+target_compile_definitions(pairstream_internal INTERFACE ${simd_targets})
 target_include_directories(pairstream_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(
   pairstream_internal INTERFACE pairstream Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy

@@ -5,50 +5,29 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "pairstream/checkpoint.hpp"
 #include "pairstream/detail/box.hpp"
+#include "pairstream/kernel.hpp"
 #include "pairstream/loss.hpp"
+#include "pairstream/outcome.hpp"
 #include "pairstream/rows.hpp"
 
 namespace pairstream {
 
-/// Fixed units for the readings: z = (x - centre) / scale, with one entry per column.
-struct Scaling {
-  std::vector<double> centre;
-  std::vector<double> scale;
-
-  bool operator==(const Scaling&) const = default;
-};
-
 /// What is left empty, the ranker chooses from the stream.
 struct RankerOptions {
-  std::size_t budget = 128;              ///< Most rows in the support set; sets time and memory.
-  std::optional<double> gamma;           ///< k(z, z') = exp(-gamma |z - z'|^2), on scaled readings.
+  std::size_t budget = 128;     ///< Most rows in the support set; sets time and memory.
+  std::optional<double> gamma;  ///< The kernel's, on scaled readings; larger is more local.
   std::optional<double> regularization;  ///< lambda in lambda |f|^2; larger is smoother.
   std::optional<Scaling> scaling;        ///< The units of z.
   std::optional<double> half_life;       ///< Learned rows after which a row counts half.
+  Kernel kernel;
   Loss loss;
   std::uint64_t seed = 1;
 
   void validate() const;
   bool operator==(const RankerOptions&) const = default;
-};
-
-/// A row's outcome: binary, ordinal or real. NaN is missing. Any number converts to one.
-struct Outcome {
-  double value = missing;
-  /// The true outcome is only known to be `value` or less, so only higher, exact ones pair with it.
-  bool censored = false;
-
-  Outcome() = default;
-  Outcome(double exact) : value(exact) {}
-  [[nodiscard]] static Outcome at_most(double bound) {
-    Outcome outcome(bound);
-    outcome.censored = true;
-    return outcome;
-  }
 };
 
 /// What the ranker made of one row, before it learned from it.

@@ -1,0 +1,35 @@
+#include "pairstream/kernel.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "core/checks.hpp"
+#include "state/archive.hpp"
+
+namespace pairstream {
+
+void Scaling::validate() const {
+  if (centre.size() != scale.size()) {
+    throw InvalidOptions(
+        fmt::format("scaling has {} centres but {} scales; give one of each per "
+                    "column",
+                    centre.size(), scale.size()));
+  }
+  constexpr double largest = std::numeric_limits<double>::max();
+  for (const double value : centre)
+    require_between("a centre in scaling", value, -largest, largest);
+  for (const double value : scale) require_positive("a scale in scaling", value);
+}
+
+void persist(state::Archive& archive, Scaling& scaling) {
+  archive.field("centre", scaling.centre);
+  archive.field("scale", scaling.scale);
+}
+
+void persist(state::Archive& archive, Kernel& kernel) {
+  archive.field("shape", kernel.shape, KernelShape::laplacian);
+  archive.field("linear", kernel.linear);
+}
+
+}  // namespace pairstream

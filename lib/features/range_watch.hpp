@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "features/scaler.hpp"
+
+namespace pairstream {
+
+/// Notices when a sensor keeps reading outside the range that a model was built on: an idle one
+/// that wakes, or a live one that moves to a new level. It is meant to see one row in every few
+/// dozen.
+class RangeWatch {
+ public:
+  /// The range is that of `scaler`. A column in which `rows` already leave it often is not watched.
+  RangeWatch(const Scaler& scaler, Rows rows);
+
+  /// True, once, when a sensor has been outside for about nine looks in a row, or in a quarter of
+  /// many more.
+  [[nodiscard]] bool observe(const Scaler& scaler, Row row);
+
+  void persist(state::Archive& archive);
+
+ private:
+  /// Per column, the recent share of looks that fell outside. NaN if it is not watched.
+  std::vector<float> outside_;
+};
+
+}  // namespace pairstream

@@ -1,0 +1,164 @@
+#include "features/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace pairstream {
+namespace {
+
+/// A row that has faded to this share of a new one is no longer worth its room.
+constexpr double faintest_weight = 1e-3;
+/// Far below what a float weight can hold.
+constexpr double largest_unit = 1e12;
+/// Each pass brings a threshold closer from below, and a thinning needs no exact one.
+constexpr int threshold_passes = 4;
+
+}  // namespace
+
+Sample::Sample(std::size_t width, std::size_t capacity)
+    : width_(width),
+      values_(capacity * width),
+      outcomes_(capacity),
+      censored_(capacity),
+      weights_(capacity) {}
+
+std::size_t Sample::group_of(Outcome outcome, std::size_t position) const {
+  // Censored rows are like the common ones: they cannot be paired with each other.
+  const bool common = outcome.censored || outcome.value == common_outcome_;
+  return (common ? 0 : 1) + (position >= first_recent_ ? 0 : 2);
+}
+
+void Sample::offer(Row row, Outcome outcome, Random& random) {
+  total_ += unit_;
+  const double weight = std::max(unit_, thresholds_[group_of(outcome, size_)]);
+  if (random.uniform() * weight >= unit_) return;
+  std::ranges::copy(row, &values_[size_ * width_]);
+  outcomes_[size_] = outcome.value;
+  censored_[size_] = outcome.censored;
+  weights_[size_] = static_cast<float>(weight);
+  ++size_;
+  while (size_ == capacity()) thin(random);
+}
+
+void Sample::fade(double factor) {
+  unit_ /= factor;
+  if (unit_ > largest_unit) restate_in_rows();
+}
+
+void Sample::favour_recent() {
+  first_recent_ = size_;
+  thresholds_ = {};
+}
+
+void Sample::restate_in_rows() {
+  for (float& weight : std::span(weights_).first(size_))
+    weight = static_cast<float>(weight / unit_);
+  for (double& threshold : thresholds_) threshold /= unit_;
+  total_ /= unit_;
+  unit_ = 1;
+}
+
+void Sample::regroup() {
+  // Boyer and Moore's vote finds the outcome that has over half of the weight, if one has.
+  double lead = 0;
+  double recent = 0;
+  for (std::size_t i = 0; i < size_; ++i) {
+    lead += outcomes_[i] == common_outcome_ ? weights_[i] : -weights_[i];
+    if (lead < 0) {
+      common_outcome_ = outcomes_[i];
+      lead = -lead;
+    }
+    if (i >= first_recent_) recent += weights_[i];
+  }
+  if (recent > total_ / 2) first_recent_ = 0;
+}
+
+void Sample::choose_thresholds() {
+  std::array<double, groups> sizes{};
+  for (std::size_t i = 0; i < size_; ++i) ++sizes[group_of(outcome(i), i)];
+  // Small groups stay whole, and the large ones share what is left equally.
+  std::array<double, groups> ascending = sizes;
+  std::ranges::sort(ascending);
+  double room = static_cast<double>(capacity() - capacity() / 8);
+  double share = 0;
+  for (std::size_t g = 0; g < groups; ++g) {
+    share = room / static_cast<double>(groups - g);
+    room -= std::min(ascending[g], share);
+  }
+  // Solves sum min(1, weight / threshold) = share, starting as if every row were a light one.
+  thresholds_.fill(HUGE_VAL);
+  for (int pass = 0; pass < threshold_passes; ++pass) {
+    std::array<double, groups> light_weight{};
+    std::array<double, groups> heavy_rows{};
+    for (std::size_t i = 0; i < size_; ++i) {
+      const std::size_t g = group_of(outcome(i), i);
+      const bool heavy = weights_[i] > thresholds_[g];
+      heavy_rows[g] += heavy ? 1 : 0;
+      light_weight[g] += heavy ? 0 : weights_[i];
+    }
+    for (std::size_t g = 0; g < groups; ++g) {
+      const double needed = light_weight[g] / std::max(share - heavy_rows[g], 1.0);
+      thresholds_[g] = std::max(sizes[g] > share ? needed : 0, faintest_weight);
+    }
+  }
+}
+
+void Sample::thin(Random& random) {
+  restate_in_rows();
+  regroup();
+  choose_thresholds();
+  // Systematic sampling: each group's survivors are spread evenly over time.
+  std::array<double, groups> credit{};
+  std::ranges::generate(credit, [&] { return random.uniform(); });
+  std::size_t kept = 0;
+  std::size_t kept_old = 0;
+  for (std::size_t i = 0; i < size_; ++i) {
+    const std::size_t g = group_of(outcome(i), i);
+    const double weight = std::max<double>(weights_[i], thresholds_[g]);
+    credit[g] += weights_[i] / weight;
+    if (credit[g] < 1) continue;
+    credit[g] -= 1;
+    if (kept != i) std::ranges::copy(row(i), &values_[kept * width_]);
+    outcomes_[kept] = outcomes_[i];
+    censored_[kept] = censored_[i];
+    weights_[kept] = static_cast<float>(weight);
+    ++kept;
+    if (i < first_recent_) ++kept_old;
+  }
+  size_ = kept;
+  first_recent_ = kept_old;
+}
+
+void Sample::change_columns(ColumnMap columns) {
+  std::vector<double> values(capacity() * columns.size());
+  for (std::size_t i = 0; i < size_; ++i) {
+    std::ranges::transform(columns, &values[i * columns.size()],
+                           [&](const auto& source) { return source ? row(i)[*source] : missing; });
+  }
+  values_ = std::move(values);
+  width_ = columns.size();
+}
+
+void Sample::persist(state::Archive& archive) {
+  archive.field("size", size_);
+  archive.require(size_ < capacity(), "a sample must be within its capacity");
+  archive.field("values", std::span(values_).first(size_ * width_));
+  archive.field("outcomes", std::span(outcomes_).first(size_));
+  archive.field("censored", std::span(censored_).first(size_));
+  archive.field("weights", std::span(weights_).first(size_));
+  archive.field("unit", unit_);
+  archive.field("total", total_);
+  archive.field("common_outcome", common_outcome_);
+  archive.field("first_recent", first_recent_);
+  archive.field("thresholds", std::span(thresholds_));
+  const auto is_weight = [](double weight) { return weight >= 0 && weight < 1e30; };
+  const auto is_finite = [](double outcome) { return std::isfinite(outcome); };
+  archive.require(unit_ >= 1 && is_weight(unit_) && is_weight(total_) &&
+                      std::ranges::all_of(weights_, is_weight) &&
+                      std::ranges::all_of(thresholds_, is_weight) &&
+                      std::ranges::all_of(outcomes_, is_finite),
+                  "weights and outcomes must be finite");
+}
+
+}  // namespace pairstream

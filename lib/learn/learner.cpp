@@ -1,0 +1,195 @@
+#include "learn/learner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "learn/least_squares.hpp"
+#include "learn/sample_risk.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::size_t least_sample_rows = 2048;
+/// Older rows carry under 2% of the weight.
+constexpr double half_lives_sampled = 6;
+constexpr double least_faded_rows = 64;
+
+/// A batch is at most this share of the stream, so the first rows each move the model at once.
+constexpr double largest_batch_share = 1.0 / 32;
+/// Single precision cannot resolve a smaller penalty.
+constexpr double smallest_ridge = 1e-7;
+/// Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
+constexpr double ridge_decay = 0.75;
+/// A fitted model orders many pairs with confidence, and those add no curvature.
+constexpr double fitted_stiffness = 0.5;
+
+std::size_t sample_capacity(const RankerOptions& options, bool explicit_pairs) {
+  std::size_t rows = std::max(least_sample_rows, 4 * options.budget);
+  if (explicit_pairs) rows /= 2;
+  if (!options.half_life) return rows;
+  return static_cast<std::size_t>(std::clamp(half_lives_sampled * *options.half_life,
+                                             least_faded_rows, static_cast<double>(rows)));
+}
+
+}  // namespace
+
+Learner::Learner(std::size_t dimension, const RankerOptions& options, bool explicit_pairs)
+    : dimension_(dimension),
+      options_(options),
+      explicit_pairs_(explicit_pairs),
+      random_(options.seed),
+      sample_(explicit_pairs ? 2 * dimension : dimension, sample_capacity(options, explicit_pairs)),
+      model_(dimension, options.kernel),
+      curvature_(model_.support()),
+      batch_(sample_.rows().width()),
+      schedule_(options.half_life),
+      range_watch_(model_.support().scaler(), single_rows()) {
+  batch_.open(model_, sample_, random_);
+}
+
+RankerStep Learner::learn(Row example, Outcome outcome) {
+  const RankerStep step = batch_.add(model_, curvature_, options_.loss, example, outcome);
+  schedule_.count(step.pair_share);
+  return step;
+}
+
+RankerStep Learner::learn_pair(std::span<double> pair) {
+  // Half are stored the other way round, so that they form two balanced classes.
+  if (random_.below(2) == 0) return learn(pair, 1.0);
+  std::ranges::swap_ranges(pair.first(dimension_), pair.last(dimension_));
+  return learn(pair, -1.0);
+}
+
+void Learner::advance() {
+  if (batch_.size() < Batch::max_examples &&
+      static_cast<double>(batch_.size()) < largest_batch_share * sample_.total()) {
+    return;
+  }
+  const Row looked_at = batch_.example(random_.below(batch_.size())).first(dimension_);
+  const bool departed = range_watch_.observe(model_.support().scaler(), looked_at);
+  close_batch();
+  if (departed) {
+    sample_.favour_recent();
+    schedule_.hasten();
+  }
+  if (schedule_.rebuild_due()) {
+    rebuild(sample_scores());
+  } else if (schedule_.calibration_due(sample_.total())) {
+    model_.calibrate(sample_);
+    schedule_.calibrated();
+  }
+  batch_.open(model_, sample_, random_);
+}
+
+void Learner::close_batch() {
+  const auto size = static_cast<double>(batch_.size());
+  if (options_.half_life) sample_.fade(std::exp2(-size / *options_.half_life));
+  batch_.close(model_, curvature_, options_.loss, sample_.total() + size);
+  for (std::size_t i = 0; i < batch_.size(); ++i) {
+    sample_.offer(batch_.example(i), batch_.outcome(i), random_);
+  }
+}
+
+simd::Floats Learner::sample_scores() const {
+  simd::Floats scores(sample_.size());
+  simd::Floats features(model_.support().width());
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    example_features(model_.support(), sample_.row(i), features);
+    scores[i] = static_cast<float>(model_.score(features));
+  }
+  return scores;
+}
+
+SupportSet Learner::choose_support(const Standing& standing, double evidence, bool retune) {
+  const Rows rows = single_rows();
+  const Scaler scaler = options_.scaling ? Scaler(dimension_, *options_.scaling) : Scaler(rows);
+  // A kernel or units that were fixed by hand are taken as they are.
+  const std::vector<float> stretch =
+      options_.gamma || options_.scaling
+          ? std::vector<float>()
+          : relevance(model_.support(), model_.weights(), rows, evidence);
+  const auto support_for = [&](double locality) {
+    const double gamma = options_.gamma.value_or(locality / scaler.live_columns());
+    return SupportSet(scaler, options_.kernel, gamma, stretch, rows, options_.budget, random_);
+  };
+  if (retune) tuning_ = tune(tuning_, !options_.gamma, sample_, standing, support_for);
+  return support_for(tuning_.locality);
+}
+
+double Learner::choose_lambda(double stiffness, double evidence) const {
+  if (options_.regularization) return *options_.regularization;
+  // The ridge was tuned on the sample, and a stream with more evidence than that needs less.
+  const double surplus = std::max(1.0, evidence / static_cast<double>(sample_.size()));
+  const double ridge = tuning_.ridge / std::pow(surplus, ridge_decay);
+  return fitted_stiffness * stiffness * std::max(ridge, smallest_ridge) / 2;
+}
+
+void Learner::rebuild(std::span<const float> old_scores) {
+  const Standing standing(sample_);
+  const double evidence = sample_.total() * (explicit_pairs_ ? 1 : standing.pair_share);
+  const bool retune = schedule_.tuning_due(evidence) && standing.pair_share > 0 &&
+                      !(options_.gamma && options_.regularization);
+  schedule_.rebuilt(evidence, retune);
+  if (evidence == 0) {
+    curvature_ = Curvature(model_.support());  // With no pair to learn from, the model rests.
+    return;
+  }
+
+  SupportSet support = choose_support(standing, evidence, retune);
+  const simd::Matrix whitener = support.whitener();
+  simd::Matrix features =
+      simd::times_lower_transposed(example_features(support, sample_.rows()), whitener);
+  simd::Floats weights = project(features, old_scores);
+
+  SampleRisk risk(sample_, explicit_pairs_, std::move(features), options_.loss, random_);
+  const double lambda = choose_lambda(risk.stiffness(), evidence);
+  // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
+  if (evidence <= static_cast<double>(sample_.capacity())) risk.minimise(weights, lambda);
+  auto [factor, centre] = risk.hessian(weights, lambda);
+
+  simd::Floats raw_weights(support.width());
+  simd::add_rows(whitener, weights, raw_weights);
+  factor.whiten(centre);
+  curvature_ = Curvature(support, lambda, factor.whiten(whitener), std::move(centre));
+  model_ = ScoreModel(std::move(support), raw_weights);
+  model_.calibrate(sample_);
+  range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
+}
+
+void Learner::change_columns(ColumnMap columns, const RankerOptions& options) {
+  close_batch();
+  const simd::Floats old_scores = sample_scores();
+  std::vector<std::optional<std::size_t>> example_columns(columns.begin(), columns.end());
+  for (const auto& source : explicit_pairs_ ? columns : ColumnMap()) {
+    example_columns.push_back(source ? std::optional(*source + dimension_) : std::nullopt);
+  }
+  sample_.change_columns(example_columns);
+  dimension_ = columns.size();
+  options_ = options;
+  model_ = ScoreModel(dimension_, options_.kernel);
+  batch_ = Batch(example_columns.size());
+  range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
+  rebuild(old_scores);
+  batch_.open(model_, sample_, random_);
+}
+
+RankerSummary Learner::summary() const {
+  const SupportSet& support = model_.support();
+  return {schedule_.rows(), support.size(), schedule_.rebuilds(), support.gamma(),
+          curvature_.lambda()};
+}
+
+void Learner::persist(state::Archive& archive) {
+  archive.field("random", random_);
+  archive.field("sample", sample_);
+  archive.field("model", model_);
+  archive.group("curvature", [&] { curvature_.persist(archive, model_.support()); });
+  archive.field("batch", batch_);
+  archive.field("tuning", tuning_);
+  archive.field("schedule", schedule_);
+  archive.field("range_watch", range_watch_);
+  if (archive.loading()) batch_.replay(model_, curvature_, options_.loss, sample_);
+}
+
+}  // namespace pairstream

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/random.hpp"
+#include "features/range_watch.hpp"
+#include "features/sample.hpp"
+#include "learn/batch.hpp"
+#include "learn/curvature.hpp"
+#include "learn/examples.hpp"
+#include "learn/schedule.hpp"
+#include "learn/score_model.hpp"
+#include "learn/tuning.hpp"
+#include "pairstream/ranker.hpp"
+
+namespace pairstream {
+
+/// The online algorithm behind Ranker. It takes examples (see examples.hpp) that have been checked.
+///
+/// Between rebuilds, each batch of examples moves the model by its influence function. A rebuild
+/// chooses units, smoothness and support set afresh from the sample, carries the model over to
+/// them, and measures the curvature that the following steps use.
+class Learner {
+ public:
+  Learner(std::size_t dimension, const RankerOptions& options, bool explicit_pairs);
+
+  /// The step's `rank` is left to the caller.
+  RankerStep learn(Row example, Outcome outcome);
+  /// Learns that the first row of `pair` outranks the second. May swap the two.
+  RankerStep learn_pair(std::span<double> pair);
+  /// Moves the model, if the examples so far make a batch.
+  void advance();
+  /// `options` are the old ones with any fixed scaling brought in line.
+  void change_columns(ColumnMap columns, const RankerOptions& options);
+
+  [[nodiscard]] const ScoreModel& model() const { return model_; }
+  [[nodiscard]] bool explicit_pairs() const { return explicit_pairs_; }
+  [[nodiscard]] RankerSummary summary() const;
+
+  void persist(state::Archive& archive);
+
+ private:
+  void close_batch();
+  /// The sample's rows, with each member of a pair as a row of its own.
+  [[nodiscard]] Rows single_rows() const { return {sample_.rows().values(), dimension_}; }
+  [[nodiscard]] simd::Floats sample_scores() const;
+  /// `old_scores` are what the model so far gives the sample's examples.
+  void rebuild(std::span<const float> old_scores);
+  [[nodiscard]] SupportSet choose_support(const Standing& standing, double evidence, bool retune);
+  [[nodiscard]] double choose_lambda(double stiffness, double evidence) const;
+
+  std::size_t dimension_;
+  RankerOptions options_;
+  bool explicit_pairs_;
+  Random random_;
+  Sample sample_;
+  ScoreModel model_;
+  Curvature curvature_;
+  Batch batch_;
+  Tuning tuning_;
+  Schedule schedule_;
+  RangeWatch range_watch_;
+};
+
+}  // namespace pairstream

@@ -1,0 +1,174 @@
+#include "learn/tuning.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "learn/least_squares.hpp"
+#include "simd/cholesky.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::size_t folds = 3;
+constexpr double locality_step = 3;
+constexpr double least_locality = 0.05;
+constexpr double most_locality = 50;
+constexpr std::array ridges{1e-1, 2e-2, 4e-3, 8e-4, 1.6e-4, 3e-5, 6e-6};
+
+/// The sums that a least-squares fit on some rows, or its error on them, depends on.
+struct Moments {
+  simd::Matrix gram;
+  simd::Floats cross;
+};
+
+void add(std::span<float> sum, std::span<const float> part, float factor) {
+  simd::add_rows({part.data(), 1, part.size(), 0}, std::span(&factor, 1), sum);
+}
+
+/// The first row of each fold, and the end. Folds hold equal shares of the weight, so that each
+/// has its part of a rare outcome.
+std::vector<std::size_t> fold_edges(std::span<const double> weights) {
+  std::vector<std::size_t> edges{0};
+  double passed = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (edges.size() < folds && passed * folds >= edges.size()) edges.push_back(i);
+    passed += weights[i];
+  }
+  edges.push_back(weights.size());
+  return edges;
+}
+
+/// For each of `ridges`, the share of the target's variance that held-out predictions leave
+/// unexplained at their best scale. Shrinking every score alike does not hurt a ranking.
+std::vector<double> held_out_errors(simd::Matrix features, const Standing& standing) {
+  centre_and_weigh(features, standing.weight);
+  simd::Floats targets(features.rows());
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    targets[i] = static_cast<float>(standing.lead[i] * std::sqrt(standing.weight[i]));
+  }
+  const std::vector<std::size_t> edges = fold_edges(standing.weight);
+  const std::size_t width = features.columns();
+  std::vector<Moments> parts;
+  Moments whole{simd::Matrix(width, width), simd::Floats(width)};
+  for (std::size_t f = 0; f + 1 < edges.size(); ++f) {
+    const simd::Block rows = features.block(edges[f], edges[f + 1] - edges[f]);
+    Moments& part = parts.emplace_back(Moments{simd::gram(rows), simd::Floats(width)});
+    simd::add_rows(rows, std::span(targets).subspan(edges[f]), part.cross);
+    add(whole.gram.values(), part.gram.values(), 1);
+    add(whole.cross, part.cross, 1);
+  }
+
+  std::vector<simd::Floats> predictions(ridges.size(), simd::Floats(targets.size()));
+  for (std::size_t f = 0; f < parts.size(); ++f) {
+    Moments rest = whole;
+    add(rest.gram.values(), parts[f].gram.values(), -1);
+    add(rest.cross, parts[f].cross, -1);
+    for (std::size_t r = 0; r < ridges.size(); ++r) {
+      simd::Floats weights = rest.cross;
+      simd::Cholesky(rest.gram, static_cast<float>(ridges[r])).solve(weights);
+      simd::dot_rows(features.block(edges[f], edges[f + 1] - edges[f]), weights,
+                     std::span(predictions[r]).subspan(edges[f]));
+    }
+  }
+
+  std::vector<double> errors;
+  const auto product = [](const simd::Floats& a, const simd::Floats& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  const double variance = product(targets, targets);
+  for (const simd::Floats& predicted : predictions) {
+    const double agreement = product(predicted, targets);
+    const double size = product(predicted, predicted);
+    errors.push_back(agreement > 0 ? 1 - agreement * agreement / (size * variance) : 1);
+  }
+  return errors;
+}
+
+/// Held-out errors are noisy, and their minimum jumps about. So candidates are averaged instead,
+/// each by a Gaussian likelihood of its error times a wide log-normal prior.
+double log_posterior(Tuning tuning, double error, double rows) {
+  constexpr double likelihood_per_row = 0.15;  // Would be 1/2 if rows were independent.
+  constexpr double usual_locality = 0.4;
+  constexpr double usual_ridge_times_rows = 0.3;
+  const double odd_locality = std::log(tuning.locality / usual_locality) / 1.5;
+  const double odd_ridge = std::log(tuning.ridge * rows / usual_ridge_times_rows) / 2;
+  return -likelihood_per_row * rows * std::log(std::max(error, 1e-6)) -
+         (odd_locality * odd_locality + odd_ridge * odd_ridge) / 2;
+}
+
+}  // namespace
+
+std::vector<float> relevance(const SupportSet& support, std::span<const float> weights, Rows rows,
+                             double evidence) {
+  // Between the slope and its square: the first shuts noise out slowly, the second too eagerly.
+  constexpr double sharpness = 0.7;
+  // No column is ever shut out, so one that starts to matter can show it.
+  constexpr double least_share = 0.03;
+  constexpr double evidence_per_column = 8;
+
+  std::vector<double> shares = support.sensitivity(weights, rows);
+  const std::span<const double> is_live = support.scaler().inverse_scale();
+  const auto live = static_cast<double>(support.scaler().live_columns());
+  double total = 0;
+  for (std::size_t k = 0; k < shares.size(); ++k) {
+    shares[k] = is_live[k] > 0 ? std::pow(shares[k], sharpness) : 0;
+    total += shares[k];
+  }
+  const double trust = (1 - least_share) * evidence / (evidence + evidence_per_column * live);
+  std::vector<float> stretch(shares.size(), 1);
+  for (std::size_t k = 0; k < shares.size() && std::isnormal(total); ++k) {
+    if (is_live[k] > 0) stretch[k] = std::sqrt(1 - trust + trust * live * shares[k] / total);
+  }
+  return stretch;
+}
+
+void Tuning::persist(state::Archive& archive) {
+  archive.field("locality", locality);
+  archive.field("ridge", ridge);
+}
+
+Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Standing& standing,
+            const std::function<SupportSet(double locality)>& support_for) {
+  std::vector<double> localities{present.locality};
+  if (free_locality) {
+    const double middle =
+        std::clamp(present.locality, least_locality * locality_step, most_locality / locality_step);
+    localities = {middle / locality_step, middle, middle * locality_step};
+  }
+  const double effective_rows =
+      1 / std::inner_product(standing.weight.begin(), standing.weight.end(),
+                             standing.weight.begin(), 0.0);
+
+  struct Candidate {
+    Tuning tuning;
+    double log_weight;
+  };
+  std::vector<Candidate> candidates;
+  for (const double locality : localities) {
+    const SupportSet support = support_for(locality);
+    const std::vector<double> errors = held_out_errors(
+        simd::times_lower_transposed(example_features(support, sample.rows()), support.whitener()),
+        standing);
+    for (std::size_t r = 0; r < ridges.size(); ++r) {
+      const Tuning tuning{locality, ridges[r]};
+      candidates.push_back({tuning, log_posterior(tuning, errors[r], effective_rows)});
+    }
+  }
+
+  const double best = std::ranges::max(candidates, {}, &Candidate::log_weight).log_weight;
+  double total = 0;
+  double log_locality = 0;
+  double log_ridge = 0;
+  for (const auto& [tuning, log_weight] : candidates) {
+    const double weight = std::exp(log_weight - best);
+    total += weight;
+    log_locality += weight * std::log(tuning.locality);
+    log_ridge += weight * std::log(tuning.ridge);
+  }
+  return {std::exp(log_locality / total), std::exp(log_ridge / total)};
+}
+
+}  // namespace pairstream

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "features/sample.hpp"
+#include "features/support_set.hpp"
+#include "learn/examples.hpp"
+
+namespace pairstream {
+
+/// The two choices that set a model's smoothness, in forms that mean the same on any stream.
+struct Tuning {
+  double locality = 0.5;  ///< gamma times the number of live columns.
+  double ridge = 0.01;    ///< 2 lambda over the stiffness of the risk.
+
+  void persist(state::Archive& archive);
+};
+
+/// A stretch for each column, larger where the model with these weights depends on it more, with a
+/// mean square of 1. It keeps the kernel from spending its budget on sensors that do not matter.
+[[nodiscard]] std::vector<float> relevance(const SupportSet& support,
+                                           std::span<const float> weights, Rows rows,
+                                           double evidence);
+
+/// Cross-validates the ridge, and with `free_locality` the neighbours of the present locality.
+///
+/// Folds are blocks of time, since random folds of dependent rows leak. Each candidate is a ridge
+/// regression of the examples' standing, which is the first Newton step of the logistic ranker. It
+/// costs one small factorisation, and no outlier or unit of the outcome can upset it.
+[[nodiscard]] Tuning tune(Tuning present, bool free_locality, const Sample& sample,
+                          const Standing& standing,
+                          const std::function<SupportSet(double locality)>& support_for);
+
+}  // namespace pairstream

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "simd/matrix.hpp"
+
+namespace pairstream::simd {
+
+/// A + ridge I = U' U, in single precision on the vector path.
+///
+/// A rebuild factors dozens of small matrices, and Eigen, which cannot choose its instruction set
+/// at run time, takes several times as long over them.
+class Cholesky {
+ public:
+  /// Reads the upper triangle of `a`. A pivot that rounding has eaten is raised, so any positive
+  /// semidefinite `a` gives a finite factor.
+  Cholesky(Matrix a, float ridge);
+
+  /// x = (A + ridge I)^-1 x
+  void solve(std::span<float> x) const;
+  /// x = U^-T x
+  void whiten(std::span<float> x) const;
+  /// U^-T b, which is lower triangular if b is.
+  [[nodiscard]] Matrix whiten(Matrix b) const;
+
+ private:
+  Matrix upper_;
+};
+
+[[nodiscard]] Matrix identity(std::size_t size);
+
+/// target -= sum_{i < count} source[i][column] source[i], from column `from` on: the one step that
+/// elimination repeats. `from` is a multiple of `lanes`, and `scratch` holds `count` floats.
+void eliminate(const Matrix& source, std::size_t count, std::size_t column, std::size_t from,
+               std::span<float> target, std::span<float> scratch);
+
+}  // namespace pairstream::simd

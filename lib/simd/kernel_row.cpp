@@ -1,0 +1,90 @@
+#include "simd/kernel_row.hpp"
+
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/kernel_row.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "simd/exp-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pairstream::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Standardises whole vectors of at most Lanes from `j` on, then the rest in narrower ones.
+template <std::size_t Lanes>
+HWY_INLINE void standardise_from(std::size_t j, std::span<const double> x, const Units& units,
+                                 float* z) {
+  const hn::CappedTag<double, Lanes> wide;
+  const hn::Rebind<float, decltype(wide)> narrow;
+  const auto limit = hn::Set(wide, 1e12);  // Sums of its square still fit a float.
+  for (; j + hn::Lanes(wide) <= x.size(); j += hn::Lanes(wide)) {
+    auto exact = hn::Mul(hn::Sub(hn::LoadU(wide, &x[j]), hn::LoadU(wide, units.centre + j)),
+                         hn::LoadU(wide, units.inverse_scale + j));
+    exact = hn::IfThenZeroElse(hn::IsNaN(exact), hn::Clamp(exact, hn::Neg(limit), limit));
+    auto value = hn::DemoteTo(narrow, exact);
+    if (units.squash) {
+      const auto relative = hn::Mul(value, hn::Set(narrow, 1 / squash_limit));
+      value = hn::Div(value, hn::Sqrt(hn::MulAdd(relative, relative, hn::Set(narrow, 1))));
+    }
+    hn::StoreU(hn::Mul(value, hn::LoadU(narrow, units.stretch + j)), narrow, z + j);
+  }
+  if constexpr (Lanes > 1) standardise_from<Lanes / 2>(j, x, units, z);
+}
+
+void standardise(std::span<const double> x, const Units& units, float* z) {
+  standardise_from<8>(0, x, units, z);
+}
+
+/// Takes Vectors vectors of centres at a time, so that their sums overlap in the pipeline.
+template <std::size_t Vectors>
+HWY_INLINE void radial_from(std::size_t j, const float* z, Block centres, float gamma, bool root,
+                            float* out) {
+  const hn::CappedTag<float, lanes> tag;
+  const std::size_t width = hn::Lanes(tag);
+  for (; j + Vectors * width <= centres.columns; j += Vectors * width) {
+    std::array<hn::Vec<decltype(tag)>, Vectors> distances;
+    HWY_UNROLL(8)
+    for (auto& distance : distances) distance = hn::Zero(tag);
+    for (std::size_t k = 0; k < centres.rows; ++k) {
+      const float* coordinates = centres.data + k * centres.stride + j;
+      HWY_UNROLL(8)
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        const auto gap = hn::Sub(hn::Set(tag, z[k]), hn::LoadU(tag, coordinates + v * width));
+        distances[v] = hn::MulAdd(gap, gap, distances[v]);
+      }
+    }
+    HWY_UNROLL(8)
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      const auto distance = root ? hn::Sqrt(distances[v]) : distances[v];
+      hn::StoreU(decay(tag, distance, gamma), tag, out + j + v * width);
+    }
+  }
+  if constexpr (Vectors > 1) radial_from<Vectors / 2>(j, z, centres, gamma, root, out);
+}
+
+void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out) {
+  radial_from<8>(0, z, centres, gamma, root, out);
+}
+
+}  // namespace pairstream::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pairstream::simd {
+
+HWY_EXPORT(radial_row);
+HWY_EXPORT(standardise);
+
+void standardise(std::span<const double> x, const Units& units, float* z) {
+  HWY_DYNAMIC_DISPATCH(standardise)(x, units, z);
+}
+
+void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out) {
+  HWY_DYNAMIC_DISPATCH(radial_row)(z, centres, gamma, root, out);
+}
+
+}  // namespace pairstream::simd
+#endif

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "simd/matrix.hpp"
+
+namespace pairstream::simd {
+
+/// How far from zero a squashed reading can get, in units of its sensor's scale.
+inline constexpr float squash_limit = 4;
+
+/// Per column, how a reading x becomes a coordinate z.
+struct Units {
+  const double* centre;
+  const double* inverse_scale;
+  const float* stretch;
+  bool squash;
+};
+
+/// z = (x - centre) inverse_scale, in double precision until the result is small enough for a
+/// float. NaN gives zero. With `squash`, z becomes z / sqrt(1 + (z / squash_limit)^2). Last, it is
+/// multiplied by `stretch`.
+void standardise(std::span<const double> x, const Units& units, float* z);
+
+/// out[j] = exp(-gamma |z - c_j|^2), or exp(-gamma |z - c_j|) with `root`, where c_j is column j of
+/// `centres`. Values are floored near 1e-13, which keeps later products clear of subnormals.
+void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out);
+
+}  // namespace pairstream::simd

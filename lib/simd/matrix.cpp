@@ -1,0 +1,167 @@
+#include "simd/matrix.hpp"
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/matrix.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace pairstream::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<float, lanes>;
+constexpr std::size_t width = hn::MaxLanes(Tag());
+
+/// The left factor of a product, as a[row * row_step + inner * inner_step], so that it may be a
+/// matrix, its transpose or one vector.
+struct Left {
+  const float* data;
+  std::size_t row_step;
+  std::size_t inner_step;
+};
+
+/// out += a b, on Rows rows and Vectors vectors of columns, all held in registers.
+template <std::size_t Rows, std::size_t Vectors>
+HWY_INLINE void add_tile(Left a, Block b, float* out, std::size_t out_stride) {
+  const Tag tag;
+  std::array<hn::Vec<Tag>, Rows * Vectors> sums;
+  HWY_UNROLL(16)
+  for (std::size_t s = 0; s < sums.size(); ++s) {
+    sums[s] = hn::LoadU(tag, out + s / Vectors * out_stride + s % Vectors * width);
+  }
+  for (std::size_t k = 0; k < b.rows; ++k) {
+    HWY_UNROLL(16)
+    for (std::size_t s = 0; s < sums.size(); ++s) {
+      sums[s] = hn::MulAdd(hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]),
+                           hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width), sums[s]);
+    }
+  }
+  HWY_UNROLL(16)
+  for (std::size_t s = 0; s < sums.size(); ++s) {
+    hn::StoreU(sums[s], tag, out + s / Vectors * out_stride + s % Vectors * width);
+  }
+}
+
+/// out += a b on Rows rows: the widest tiles first, then narrower ones for what is left.
+template <std::size_t Rows, std::size_t Vectors>
+HWY_INLINE void add_panel(Left a, Block b, float* out, std::size_t out_stride) {
+  constexpr std::size_t step = Vectors * width;
+  for (; b.columns >= step; b.columns -= step, b.data += step, out += step) {
+    add_tile<Rows, Vectors>(a, b, out, out_stride);
+  }
+  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1>(a, b, out, out_stride);
+}
+
+// Twelve sums and their operands fill the sixteen registers of AVX2.
+constexpr std::size_t panel_rows = 4;
+constexpr std::size_t panel_vectors = 3;
+constexpr std::size_t row_vectors = 9;
+
+void add_rows(Block a, const float* coefficients, float* out) {
+  add_panel<1, row_vectors>({coefficients, 0, 1}, a, out, 0);
+}
+
+/// out = a u for an upper triangular u, whose zeros are skipped a strip of columns at a time.
+void times_upper(Block a, Block u, float* out) {
+  constexpr std::size_t strip = panel_vectors * lanes;
+  for (std::size_t column = 0; column < u.columns; column += strip) {
+    const std::size_t end = std::min(column + strip, u.columns);
+    const Block part{u.data + column, end, end - column, u.stride};
+    std::size_t row = 0;
+    for (; row + panel_rows <= a.rows; row += panel_rows) {
+      add_panel<panel_rows, panel_vectors>({a.data + row * a.stride, a.stride, 1}, part,
+                                           out + row * u.columns + column, u.columns);
+    }
+    for (; row < a.rows; ++row) {
+      add_rows(part, a.data + row * a.stride, out + row * u.columns + column);
+    }
+  }
+}
+
+void gram(Block a, float* out) {
+  constexpr std::size_t chunk = 48;  // Rows that stay in the first-level cache together.
+  for (std::size_t first = 0; first < a.rows; first += chunk) {
+    const float* rows = a.data + first * a.stride;
+    const std::size_t count = std::min(chunk, a.rows - first);
+    for (std::size_t row = 0; row < a.columns; row += panel_rows) {
+      const std::size_t column = row - row % width;
+      add_panel<panel_rows, panel_vectors>({rows + row, 1, a.stride},
+                                           {rows + column, count, a.columns - column, a.stride},
+                                           out + row * a.columns + column, a.columns);
+    }
+  }
+}
+
+void dot_rows(Block a, const float* x, float* out) {
+  const Tag tag;
+  for (std::size_t row = 0; row < a.rows; ++row) {
+    const float* values = a.data + row * a.stride;
+    auto sum = hn::Zero(tag);
+    for (std::size_t j = 0; j < a.columns; j += width) {
+      sum = hn::MulAdd(hn::LoadU(tag, values + j), hn::LoadU(tag, x + j), sum);
+    }
+    out[row] = hn::GetLane(hn::SumOfLanes(tag, sum));
+  }
+}
+
+void shift_and_scale(float* row, std::size_t columns, const float* shift, float factor) {
+  const Tag tag;
+  for (std::size_t j = 0; j < columns; j += width) {
+    const auto shifted = hn::Sub(hn::LoadU(tag, row + j), hn::LoadU(tag, shift + j));
+    hn::StoreU(hn::Mul(shifted, hn::Set(tag, factor)), tag, row + j);
+  }
+}
+
+}  // namespace pairstream::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pairstream::simd {
+
+HWY_EXPORT(add_rows);
+HWY_EXPORT(dot_rows);
+HWY_EXPORT(gram);
+HWY_EXPORT(shift_and_scale);
+HWY_EXPORT(times_upper);
+
+float dot(std::span<const float> a, std::span<const float> b) {
+  float product = 0;
+  HWY_DYNAMIC_DISPATCH(dot_rows)({a.data(), 1, a.size(), 0}, b.data(), &product);
+  return product;
+}
+
+void dot_rows(Block a, std::span<const float> x, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(dot_rows)(a, x.data(), out.data());
+}
+
+void add_rows(Block a, std::span<const float> coefficients, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(add_rows)(a, coefficients.data(), out.data());
+}
+
+void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors) {
+  for (std::size_t i = 0; i < a.rows(); ++i) {
+    HWY_DYNAMIC_DISPATCH(shift_and_scale)(a[i].data(), a.columns(), shift.data(), factors[i]);
+  }
+}
+
+Matrix times_lower_transposed(Block a, const Matrix& l) {
+  Matrix upper(l.columns(), l.columns());
+  for (std::size_t i = 0; i < l.rows(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) upper[j][i] = l[i][j];
+  }
+  Matrix product(a.rows, a.columns);
+  HWY_DYNAMIC_DISPATCH(times_upper)(a, upper, product.values().data());
+  return product;
+}
+
+Matrix gram(Block a) {
+  Matrix product(a.columns, a.columns);
+  HWY_DYNAMIC_DISPATCH(gram)(a, product.values().data());
+  return product;
+}
+
+}  // namespace pairstream::simd
+#endif
