@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pairstream/checkpoint.hpp"
+#include "pairstream/detail/box.hpp"
+#include "pairstream/events.hpp"
+#include "pairstream/rows.hpp"
+
+namespace pairstream {
+
+struct DriftOptions {
+  /// An unchanging stream raises at most about one drift in this many rows, however many sensors
+  /// it has. From 100 to 1e15; smaller is quicker.
+  double false_alarm_rows = 1e6;
+
+  void validate() const;
+  bool operator==(const DriftOptions&) const = default;
+};
+
+enum class SensorState {
+  warming_up,  ///< Too few readings yet to see a change.
+  steady,      ///< At its first baseline.
+  drifted,     ///< Away from its first baseline, and watched for further changes.
+  stuck,
+  silent,  ///< It has stopped reporting.
+};
+
+struct SensorSummary {
+  SensorState state = SensorState::warming_up;
+  std::optional<double> baseline;  ///< The first baseline's mean, in the sensor's own units.
+  /// How far its recent readings lie from that, in the baseline's standard deviations.
+  std::optional<double> baseline_distance;
+  /// The smallest lasting shift that would raise a drift now, in the sensor's own units.
+  std::optional<double> detectable_shift;
+
+  bool operator==(const SensorSummary&) const = default;
+};
+
+struct DriftSummary {
+  std::uint64_t rows = 0;
+  bool ready = false;       ///< It is able to see a change in at least one sensor.
+  bool at_baseline = true;  ///< False from a drift until the stream recovers.
+  std::uint64_t drifts = 0;
+  std::uint64_t longest_window = 0;         ///< In readings: the slowest change it can judge yet.
+  std::optional<double> baseline_distance;  ///< The largest over the sensors.
+  std::vector<SensorSummary> sensors;
+
+  bool operator==(const DriftSummary&) const = default;
+};
+
+/// Says when the readings change: in level, spread or dynamics, or in how two sensors relate.
+///
+/// Each window of readings is compared with earlier windows of the same length from the same
+/// stream, so dependence, cycles and slow wander set the thresholds themselves. One change raises
+/// one drift, and the first baseline is kept until reset_baseline(). docs/monitors.md gives the
+/// method and its limits. A call that throws InvalidInput has changed nothing.
+class DriftMonitor {
+ public:
+  explicit DriftMonitor(std::size_t dimension, const DriftOptions& options = {});
+
+  /// Raises ReadyEvent, DriftEvent, RecoveredEvent and MissingEvent.
+  /// Cost: O(d); no allocation unless there is an event.
+  std::span<const Event> update(Row row);
+
+  /// Takes in rows that are known to be good. They raise nothing and get no row numbers.
+  void learn(Rows rows);
+
+  /// Makes the rows that follow the new baseline, as after a repair. Row numbers go on, and
+  /// another ReadyEvent follows.
+  void reset_baseline();
+  /// Adds, retires or reorders sensors, and keeps the baselines of those that stay.
+  void change_columns(ColumnMap columns);
+  void reset();
+
+  [[nodiscard]] std::size_t dimension() const;
+  [[nodiscard]] const DriftOptions& options() const;
+  /// Cost: O(d).
+  [[nodiscard]] DriftSummary summary() const;
+
+  [[nodiscard]] Bytes save() const;
+  /// Throws InvalidState with the cause.
+  [[nodiscard]] static DriftMonitor load(ByteView bytes);
+  void persist(state::Archive& archive);
+
+ private:
+  struct Impl;
+  detail::Box<Impl> impl_;
+};
+
+void persist(state::Archive& archive, DriftOptions& options);
+
+}  // namespace pairstream

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "state/archive.hpp"
+
+namespace pairstream {
+
+/// The running mean embedding as it stood at geometrically spaced lengths, and what follows from
+/// those: the distance curve, its slope and the effective sample size.
+class ConvergenceRecord {
+ public:
+  static constexpr std::size_t features = 64;
+
+  /// The length of the record at which `add` is due.
+  [[nodiscard]] std::uint64_t next_length() const { return next_length_; }
+  void add(std::span<const double> mean);
+
+  [[nodiscard]] std::span<const double> distances() const { return distances_; }
+  /// The length of the record at which distances()[index] was measured.
+  [[nodiscard]] static std::uint64_t length_of_distance(std::size_t index);
+  [[nodiscard]] std::optional<double> slope() const;
+  [[nodiscard]] std::optional<double> effective_sample_size() const;
+
+  void persist(state::Archive& archive);
+
+ private:
+  static constexpr std::size_t checks_per_doubling = 4;
+  /// From n/4 to n.
+  static constexpr std::size_t kept_means = 2 * checks_per_doubling + 1;
+  static constexpr std::uint64_t first_length = 64;
+
+  [[nodiscard]] static std::uint64_t length_at(std::size_t check);
+  [[nodiscard]] std::span<const double> mean_at(std::size_t check) const;
+
+  std::size_t checks_ = 0;
+  std::uint64_t next_length_ = first_length;
+  std::vector<double> means_ = std::vector<double>(kept_means * features);  ///< A ring.
+  std::vector<double> distances_;
+};
+
+}  // namespace pairstream

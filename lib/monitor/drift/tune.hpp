@@ -1,0 +1,3 @@
+#pragma once
+
+#define TUNE(name, value) inline constexpr float name = value

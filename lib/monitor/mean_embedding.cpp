@@ -1,0 +1,179 @@
+#include "pairstream/mean_embedding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "core/checks.hpp"
+#include "core/random.hpp"
+#include "monitor/standard_units.hpp"
+#include "simd/fourier.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::string_view embedding_kind = "mean_embedding";
+/// With the widest row, the feature map then takes 64 MiB.
+constexpr std::size_t most_embedding_features = 4096;
+/// Keeps every phase finite.
+constexpr double largest_embedding_gamma = 1e100;
+
+}  // namespace
+
+void MeanEmbeddingOptions::validate() const {
+  require_between("features", static_cast<double>(features), 2, most_embedding_features);
+  if (features % 2 != 0) {
+    throw InvalidOptions(fmt::format("features is {} but must be even", features));
+  }
+  if (gamma) {
+    require_positive("gamma", *gamma);
+    require_between("gamma", *gamma, 0, largest_embedding_gamma);
+  }
+  if (scaling) scaling->validate();
+}
+
+struct MeanEmbedding::Impl {
+  std::size_t dimension;
+  MeanEmbeddingOptions options;
+  std::vector<double> frequencies;  ///< In turns per unit of z, column by column.
+  std::vector<double> sums;         ///< Of the cosines, then of the sines.
+  std::uint64_t rows = 0;
+  std::vector<double> scratch;
+
+  Impl(std::size_t width, const MeanEmbeddingOptions& given)
+      : dimension(require_dimension(width)), options(given), scratch(width) {
+    options.validate();
+    if (const auto& scaling = options.scaling;
+        scaling && (scaling->centre.size() != width || scaling->scale.size() != width)) {
+      throw InvalidOptions(fmt::format("scaling needs {} centres and as many scales", width));
+    }
+    sums.resize(options.features);
+    frequencies.resize(options.features / 2 * width);
+    Random random(options.seed);
+    boost::random::normal_distribution<> spectrum(0, std::sqrt(gamma() / 2) / std::numbers::pi);
+    for (double& frequency : frequencies) frequency = spectrum(random);
+  }
+
+  [[nodiscard]] double gamma() const { return options.gamma.value_or(0.5 / dimension); }
+  [[nodiscard]] double centre(std::size_t j) const {
+    return options.scaling ? options.scaling->centre[j] : 0;
+  }
+  [[nodiscard]] double scale(std::size_t j) const {
+    return options.scaling ? options.scaling->scale[j] : 1;
+  }
+  /// What a vector of cosines and sines is divided by to have length one.
+  [[nodiscard]] double wave_length() const { return std::sqrt(options.features / 2.0); }
+
+  void add_waves(Row row, std::span<double> z, std::span<double> total) const {
+    for (std::size_t j = 0; j < dimension; ++j) {
+      z[j] = options.scaling ? standard_units(row[j], centre(j), scale(j))
+                             : standard_units(row[j], 0, 1);
+    }
+    simd::add_fourier_features(frequencies, z, total);
+  }
+
+  void add(Row row) {
+    add_waves(row, scratch, sums);
+    ++rows;
+  }
+
+  /// The first thing in which the two feature maps differ, if any.
+  [[nodiscard]] std::optional<std::string_view> difference(const Impl& other) const {
+    if (dimension != other.dimension) return "number of columns";
+    if (options.features != other.options.features) return "features";
+    if (options.seed != other.options.seed) return "seed";
+    if (gamma() != other.gamma()) return "gamma";
+    for (std::size_t j = 0; j < dimension; ++j) {
+      if (centre(j) != other.centre(j) || scale(j) != other.scale(j)) return "scaling";
+    }
+    return std::nullopt;
+  }
+
+  void require_same_map(const Impl& other) const {
+    if (const auto what = difference(other)) {
+      throw InvalidInput(fmt::format(
+          "the two embeddings differ in their {}; build both from the same options", *what));
+    }
+  }
+
+  void persist(state::Archive& archive) {
+    archive.field("rows", rows);
+    archive.field("sums", std::span(sums));
+    archive.require(std::ranges::all_of(sums, [](double sum) { return std::isfinite(sum); }),
+                    "sums must be finite");
+  }
+};
+
+MeanEmbedding::MeanEmbedding(std::size_t dimension, const MeanEmbeddingOptions& options)
+    : impl_(std::in_place, dimension, options) {}
+
+void MeanEmbedding::update(Row row) {
+  check_row(row, dimension());
+  impl_->add(row);
+}
+
+void MeanEmbedding::update(Rows rows) {
+  check_rows(rows, dimension());
+  for (std::size_t i = 0; i < rows.size(); ++i) impl_->add(rows[i]);
+}
+
+double MeanEmbedding::evaluate(Row row) const {
+  check_row(row, dimension());
+  std::vector<double> z(dimension());
+  std::vector<double> waves(options().features);
+  impl_->add_waves(row, z, waves);
+  const std::vector<double> mu = mean();
+  return std::inner_product(mu.begin(), mu.end(), waves.begin(), 0.0) / impl_->wave_length();
+}
+
+void MeanEmbedding::merge(const MeanEmbedding& other) {
+  impl_->require_same_map(*other.impl_);
+  std::ranges::transform(impl_->sums, other.impl_->sums, impl_->sums.begin(), std::plus());
+  impl_->rows += other.rows();
+}
+
+double MeanEmbedding::mmd(const MeanEmbedding& other) const {
+  impl_->require_same_map(*other.impl_);
+  if (rows() == 0 || other.rows() == 0) {
+    throw InvalidInput("an embedding of no rows has no distribution to compare; update it first");
+  }
+  return euclidean_distance(mean(), other.mean());
+}
+
+std::vector<double> MeanEmbedding::mean() const {
+  std::vector<double> mu = impl_->sums;
+  const double divisor = std::max(static_cast<double>(rows()), 1.0) * impl_->wave_length();
+  for (double& value : mu) value /= divisor;
+  return mu;
+}
+
+std::uint64_t MeanEmbedding::rows() const { return impl_->rows; }
+
+void MeanEmbedding::reset() {
+  std::ranges::fill(impl_->sums, 0);
+  impl_->rows = 0;
+}
+
+std::size_t MeanEmbedding::dimension() const { return impl_->dimension; }
+const MeanEmbeddingOptions& MeanEmbedding::options() const { return impl_->options; }
+
+Bytes MeanEmbedding::save() const { return state::save(embedding_kind, *this); }
+
+MeanEmbedding MeanEmbedding::load(ByteView bytes) {
+  return state::load(embedding_kind, bytes, MeanEmbedding(1));
+}
+
+void MeanEmbedding::persist(state::Archive& archive) { archive.configured(impl_); }
+
+void persist(state::Archive& archive, MeanEmbeddingOptions& options) {
+  archive.field("features", options.features);
+  archive.field("gamma", options.gamma);
+  archive.field("scaling", options.scaling);
+  archive.field("seed", options.seed);
+}
+
+}  // namespace pairstream
