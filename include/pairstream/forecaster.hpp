@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "pairstream/regressor.hpp"
+
+namespace pairstream {
+
+struct ForecasterOptions {
+  std::size_t lags = 3;     ///< Rows that a forecast is made from: the latest and those before it.
+  std::size_t horizon = 1;  ///< How many rows ahead it looks.
+  double coverage = 0.9;    ///< The share of readings that an interval should hold.
+  /// A longer step of the clock is a gap. Empty: 1.5 times the key's usual step.
+  std::optional<double> max_step{};
+  /// A new key is refused once the keys' recent rows would pass this many bytes.
+  std::size_t max_bytes = std::size_t{4} << 30U;
+  /// Its inputs are the latest row and then each of the `lags` - 1 changes that led to it.
+  RegressorOptions regressor{};
+
+  void validate() const;
+  bool operator==(const ForecasterOptions&) const = default;
+};
+
+/// One value per column, NaN where there is none yet. It is borrowed from the forecaster, and valid
+/// until the next call that is not const.
+struct Forecast {
+  Row value;
+  Row lower;
+  Row upper;
+};
+
+/// Where a batch writes its forecasts. Each is empty, or has one value per reading of the batch.
+struct ForecastOutput {
+  std::span<double> value{};
+  std::span<double> lower{};
+  std::span<double> upper{};
+};
+
+/// How one column's forecasts fared, each made before its reading was seen.
+struct ColumnAccuracy {
+  std::uint64_t forecasts = 0;  ///< That met a reading, with no gap in the way.
+  double error = 0;             ///< Root mean square.
+  double naive_error = 0;       ///< Likewise, for repeating the last value.
+  std::optional<double> coverage;
+
+  bool operator==(const ColumnAccuracy&) const = default;
+};
+
+struct ForecasterSummary {
+  std::uint64_t rows = 0;
+  std::uint64_t gaps = 0;  ///< Found in the clock, or announced by interrupt().
+  std::size_t keys = 0;
+  /// error / naive_error, averaged over the columns that vary. Below 1 beats the last value.
+  std::optional<double> error_ratio;
+  std::optional<double> coverage;  ///< Averaged over the same columns.
+  std::vector<ColumnAccuracy> columns;
+  RegressorSummary regressor;  ///< Its `learned` counts transitions.
+
+  bool operator==(const ForecasterSummary&) const = default;
+};
+
+/// Forecasts every column of a stream `horizon` rows ahead, with an interval.
+///
+/// A Regressor learns the change over the horizon from transition pairs, and each column follows it
+/// only as far as that has lately beaten repeating the last value. All keys share the one model,
+/// but a transition never joins two keys or crosses a gap in the clock. A missing reading keeps its
+/// place in time, so the rows on either side of it are not taken for neighbours.
+///
+/// Errors, batches and threads are as for Regressor.
+class Forecaster {
+ public:
+  explicit Forecaster(std::size_t dimension, const ForecasterOptions& options = {});
+
+  /// Takes the key's next row, and returns the forecast that was made for it `horizon` rows ago.
+  /// `clock` is the row's time in any one unit; a long step or one backwards is a gap.
+  /// Throws InvalidInput also for a new key past `max_bytes`.
+  /// Cost: a Regressor's update and predict; no allocation between rebuilds but for a new key.
+  Forecast update(Row row, std::string_view key = {}, double clock = missing);
+  /// Consecutive rows of one key. `clocks` is empty or has one entry per row.
+  void update(Rows rows, const ForecastOutput& output = {}, std::string_view key = {},
+              std::span<const double> clocks = {});
+
+  /// For the row `horizon` rows after the key's latest. All NaN for a key that has sent none.
+  [[nodiscard]] Forecast forecast(std::string_view key = {}) const;
+
+  /// Announces a gap: the key's next row does not follow on from its last.
+  void interrupt(std::string_view key = {});
+  /// Forgets a key's recent rows, and keeps what they taught. Returns whether it was known.
+  bool drop(std::string_view key);
+  void reset();
+
+  [[nodiscard]] std::size_t dimension() const;
+  [[nodiscard]] const ForecasterOptions& options() const;
+  [[nodiscard]] ForecasterSummary summary() const;
+
+  [[nodiscard]] Bytes save() const;
+  /// Throws InvalidState with the cause.
+  [[nodiscard]] static Forecaster load(ByteView bytes);
+  void persist(state::Archive& archive);
+
+ private:
+  struct Impl;
+  detail::Box<Impl> impl_;
+};
+
+void persist(state::Archive& archive, ForecasterOptions& options);
+
+}  // namespace pairstream
