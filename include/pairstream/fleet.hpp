@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "pairstream/stream.hpp"
@@ -37,7 +36,7 @@ class Fleet : public Stream {
   [[nodiscard]] static Fleet load(ByteView bytes);
 
  private:
-  explicit Fleet(Stream stream) : Stream(std::move(stream)) {}
+  Fleet(ByteView bytes, std::string_view kind) : Stream(bytes, kind) {}
 };
 
 }  // namespace pairstream

@@ -16,6 +16,8 @@ namespace pairstream {
 [[nodiscard]] std::string to_json(const StreamSummary& summary);
 [[nodiscard]] std::string to_json(const KeySummary& summary);
 [[nodiscard]] std::string to_json(const RankerSummary& summary);
+[[nodiscard]] std::string to_json(const DriftSummary& summary, const Schema& schema);
+[[nodiscard]] std::string to_json(const ConvergenceSummary& summary);
 /// The stream's kind, schema, options and summary, with a pipeline's monitors in full.
 [[nodiscard]] std::string to_json(const Stream& stream);
 
@@ -24,6 +26,7 @@ namespace pairstream {
 [[nodiscard]] std::string_view name(Monitor monitor);
 [[nodiscard]] std::string_view name(DriftKind kind);
 [[nodiscard]] std::string_view name(Convergence state);
+[[nodiscard]] std::string_view name(SensorState state);
 [[nodiscard]] std::string_view name(Status status);
 [[nodiscard]] std::string_view name(Learning learning);
 

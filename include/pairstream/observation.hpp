@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pairstream/events.hpp"
-#include "pairstream/ranker.hpp"
+#include "pairstream/outcome.hpp"
 #include "pairstream/rows.hpp"
 
 namespace pairstream {

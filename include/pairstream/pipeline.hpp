@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <span>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "pairstream/stream.hpp"
@@ -29,7 +29,7 @@ class Pipeline : public Stream {
   [[nodiscard]] static Pipeline load(ByteView bytes);
 
  private:
-  explicit Pipeline(Stream stream) : Stream(std::move(stream)) {}
+  Pipeline(ByteView bytes, std::string_view kind) : Stream(bytes, kind) {}
 };
 
 }  // namespace pairstream

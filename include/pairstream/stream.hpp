@@ -10,13 +10,17 @@
 #include <vector>
 
 #include "pairstream/checkpoint.hpp"
+#include "pairstream/convergence_monitor.hpp"
 #include "pairstream/detail/box.hpp"
+#include "pairstream/drift_monitor.hpp"
 #include "pairstream/events.hpp"
 #include "pairstream/observation.hpp"
 #include "pairstream/ranker.hpp"
 #include "pairstream/summary.hpp"
 
 namespace pairstream {
+
+inline constexpr std::size_t max_key_bytes = 4096;
 
 /// The names that events, summaries and checkpoints carry.
 struct Schema {
@@ -43,7 +47,7 @@ struct PipelineOptions {
   bool relearn = true;            ///< After a concept drift, learn a new model beside the old one.
   /// A row's outcome arrives with the row that its key sends this many rows later.
   std::size_t label_delay = 0;
-  /// Most rows that wait under an id, over all keys. Past it the oldest expires.
+  /// A row that waits under an id expires once this many later ones, of any key, have done so.
   std::size_t max_pending = 100'000;
 
   void validate() const;
@@ -64,6 +68,7 @@ struct FleetOptions {
 
 /// Throws InvalidOptions, naming the first option that differs and both of its values.
 void require_same(const PipelineOptions& saved, const PipelineOptions& wanted);
+/// Only `model_per_key` must stay; Stream::set_fleet_options changes the rest.
 void require_same(const FleetOptions& saved, const FleetOptions& wanted);
 
 struct TopOptions {
@@ -89,11 +94,11 @@ class Stream {
                                   std::span<double> ranks = {});
 
   /// Gives a row number to a row that the caller could not use. `text` is the row as it came.
-  /// In the middle of a replay it is a replay too.
-  Step reject(std::string_view text = {});
+  /// In the middle of a replay it is a replay too. Its key, if known, keeps `label_delay` in step.
+  Step reject(std::string_view text = {}, std::string_view key = {});
 
   /// Gives its outcome to the row that waits under `id`; it takes no row number. If no row waits,
-  /// the outcome is counted as unmatched.
+  /// the outcome is counted as unmatched, and kept for a while in case its row is yet to come.
   std::vector<StreamEvent> label(std::string_view id, Outcome outcome, std::string_view key = {});
 
   /// Makes what the key sends next its new baseline. Throws InvalidInput for an unknown key.
@@ -108,6 +113,8 @@ class Stream {
   void freeze(bool frozen = true);
   [[nodiscard]] bool frozen() const;
   void set_note(std::string note);
+  /// Changes a fleet's limits. Throws InvalidOptions for a pipeline, or a changed `model_per_key`.
+  void set_fleet_options(const FleetOptions& options);
   void reset();
 
   /// The model that now serves `key`, frozen, for any number of threads to score. It is null if the
@@ -117,14 +124,19 @@ class Stream {
   [[nodiscard]] double score(Row row, std::string_view key = {}) const;
 
   [[nodiscard]] StreamCounts counts() const;
+  /// As in summary(), but quick. With a model per key, the mean over the 16 keys last heard from.
+  [[nodiscard]] std::optional<double> rolling_concordance() const;
   /// Cost: about a millisecond for each model.
   [[nodiscard]] StreamSummary summary() const;
-  /// Throws InvalidInput for an unknown key.
+  /// These three throw InvalidInput for an unknown key.
   [[nodiscard]] KeySummary key_summary(std::string_view key = {}) const;
+  [[nodiscard]] DriftSummary drift_summary(std::string_view key = {}) const;
+  [[nodiscard]] ConvergenceSummary convergence_summary(std::string_view key = {}) const;
   /// The keys by latest score, highest first; with no model, by distance from their baselines.
   [[nodiscard]] std::vector<KeySummary> top(const TopOptions& options = {}) const;
 
-  /// Valid until the next change_columns, set_note or reset.
+  /// These four read what change_columns, set_note, set_fleet_options and reset write, with no
+  /// lock.
   [[nodiscard]] const Schema& schema() const;
   [[nodiscard]] std::size_t dimension() const;
   [[nodiscard]] const PipelineOptions& options() const;
@@ -138,7 +150,7 @@ class Stream {
 
  protected:
   Stream(Schema schema, const PipelineOptions& options, const std::optional<FleetOptions>& fleet);
-  [[nodiscard]] static Stream load(ByteView bytes, std::string_view kind);
+  Stream(ByteView bytes, std::string_view kind);
 
   class Impl;
   detail::Box<Impl> impl_;

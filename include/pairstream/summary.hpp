@@ -7,19 +7,11 @@
 #include <vector>
 
 #include "pairstream/events.hpp"
+#include "pairstream/influence_monitor.hpp"
 #include "pairstream/observation.hpp"
 #include "pairstream/ranker.hpp"
 
 namespace pairstream {
-
-struct InfluentialRow {
-  std::uint64_t row = 0;
-  double influence = 0;
-  std::string key{};
-  std::string time{};
-
-  bool operator==(const InfluentialRow&) const = default;
-};
 
 /// A model and the monitors of its outcomes.
 struct ModelSummary {
@@ -61,6 +53,7 @@ struct StreamCounts {
   std::uint64_t rejected = 0;  ///< By the caller.
   std::uint64_t replayed = 0;  ///< Skipped since the stream was built or loaded; never saved.
   std::uint64_t stopped = 0;
+  std::uint64_t watched = 0;    ///< Rows that the monitors of the readings saw.
   std::uint64_t labelled = 0;   ///< Rows that met their outcome.
   std::uint64_t expired = 0;    ///< Rows that gave up waiting for one.
   std::uint64_t unmatched = 0;  ///< Late outcomes for which no row was waiting.

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "pairstream/checkpoint.hpp"
+#include "pairstream/detail/box.hpp"
+#include "pairstream/events.hpp"
+#include "pairstream/outcome.hpp"
+
+namespace pairstream {
+
+struct ConceptOptions {
+  double false_alarm_rows = 1e6;  ///< Labelled rows per false alarm, at least.
+
+  void validate() const;
+  bool operator==(const ConceptOptions&) const = default;
+};
+
+struct ConceptSummary {
+  std::uint64_t rows = 0;  ///< Labelled rows seen.
+  bool ready = false;      ///< A reversal of the order would be seen. False just after a drift.
+  std::optional<double> usual_concordance;  ///< Since the last drift.
+  std::uint64_t drifts = 0;
+
+  bool operator==(const ConceptSummary&) const = default;
+};
+
+/// Says when a model's scores have stopped ordering the outcomes as well as they did.
+///
+/// It works with any model. Each row is paired with a sample of earlier ones, and the concordance
+/// of the latest window is compared with that of earlier windows of the same length, at many
+/// lengths at once, so that dependent rows and runs of equal labels set the threshold themselves.
+class ConceptMonitor {
+ public:
+  explicit ConceptMonitor(const ConceptOptions& options = {});
+
+  /// Takes a score from before its outcome was learned. Scores should keep their meaning over time,
+  /// as a rank does. Events count calls, unless `row` numbers them. A NaN in either is passed over.
+  /// Throws InvalidInput for an infinite value. Cost: O(1).
+  std::span<const Event> update(double score, Outcome outcome,
+                                std::optional<std::uint64_t> row = {});
+  void reset();
+
+  [[nodiscard]] const ConceptOptions& options() const;
+  [[nodiscard]] ConceptSummary summary() const;
+
+  [[nodiscard]] Bytes save() const;
+  /// Throws InvalidState with the cause.
+  [[nodiscard]] static ConceptMonitor load(ByteView bytes);
+  void persist(state::Archive& archive);
+
+ private:
+  struct Impl;
+  detail::Box<Impl> impl_;
+};
+
+}  // namespace pairstream

@@ -1,0 +1,202 @@
+#include "pairstream/concept_monitor.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "core/checks.hpp"
+#include "monitor/outcome_sample.hpp"
+#include "state/archive.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::string_view concept_kind = "concept_monitor";
+
+/// Partners of each class. More would not sharpen a window's concordance, only take memory.
+constexpr std::size_t concept_partners = 64;
+/// Blocks are measured in rows that pair with the whole stream, so a rare outcome lengthens them.
+constexpr double shortest_block = 16;
+/// Windows of two blocks then run from 32 to 16,384 such rows.
+constexpr std::size_t concept_scales = 10;
+/// Fewer earlier windows than this say too little about how windows vary.
+constexpr double fewest_windows = 8;
+/// The reference follows the stream over about this many windows.
+constexpr double most_windows = 2048;
+/// A smaller fall in concordance is within the luck of the partners, and not worth relearning for.
+constexpr double smallest_fall = 0.06;
+
+/// The Kullback-Leibler divergence of a coin with bias `p` from one with bias `q`.
+double coin_divergence(double p, double q) {
+  const auto term = [](double a, double b) { return a > 0 ? a * std::log(a / b) : 0; };
+  return term(p, q) + term(1 - p, 1 - q);
+}
+
+/// The concordance of windows of one length. All doubles, so that it is saved as it lies.
+struct ConcordanceScale {
+  std::array<double, 4> blocks{};  ///< Newest first: two under test, two bound for the reference.
+  std::array<double, 2> starts{};  ///< The first rows of the two under test.
+  double filled = 0;               ///< Blocks so far.
+  double windows = 0;              ///< In the reference.
+  double mean = 0;
+  double variance = 0;
+  double jitter = 0;  ///< Mean squared difference between successive windows.
+  double previous = 0;
+
+  [[nodiscard]] double window() const { return (blocks[0] + blocks[1]) / 2; }
+
+  /// Returns whether the block completes one of the next scale.
+  bool push(double block, double start) {
+    blocks = {block, blocks[0], blocks[1], blocks[2]};
+    starts = {start, starts[0]};
+    if (std::fmod(++filled, 2) != 0) return false;
+    if (filled > 2) remember((blocks[2] + blocks[3]) / 2);
+    return true;
+  }
+
+  void remember(double value) {
+    windows = std::min(windows + 1, most_windows);
+    const double deviation = value - mean;
+    mean += deviation / windows;
+    variance += (deviation * (value - mean) - variance) / windows;
+    if (windows > 1) jitter += ((value - previous) * (value - previous) - jitter) / (windows - 1);
+    previous = value;
+  }
+
+  /// Whether a window of `rows` rows with this concordance is too low to be chance.
+  ///
+  /// A concordance near 1 has a long lower tail, so the window is taken as the mean of as many coin
+  /// tosses as would give the variance seen. The bound on their divergence is widened as Student's
+  /// t is, by how few independent windows that variance rests on.
+  [[nodiscard]] bool is_fall(double value, double rows, double false_alarm_rows) const {
+    if (windows < fewest_windows || value > mean - smallest_fall) return false;
+    const double usual = std::min(mean, 1 - 1 / (rows * windows));
+    const double tosses = std::min(rows, usual * (1 - usual) / variance);
+    const double independence = variance > 0 ? std::min(1.0, jitter / (2 * variance)) : 1;
+    const double freedom = 1 + 0.25 * windows * independence;
+    const double surprise = 2 * std::log(std::max(false_alarm_rows / rows, 1.0) * concept_scales);
+    return 2 * tosses * coin_divergence(value, usual) > freedom * std::expm1(surprise / freedom);
+  }
+};
+
+double window_rows(std::size_t scale) { return std::ldexp(2 * shortest_block, int(scale)); }
+
+}  // namespace
+
+void ConceptOptions::validate() const {
+  require_between("false_alarm_rows", false_alarm_rows, 100, 1e15);
+}
+
+struct ConceptMonitor::Impl {
+  ConceptOptions options;
+  std::uint64_t calls = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t drifts = 0;
+  bool announced = false;
+  bool ready = false;
+  OutcomeSample partners{concept_partners};
+  double block_weight = 0;
+  double block_sum = 0;
+  std::uint64_t block_start = 0;
+  std::array<ConcordanceScale, concept_scales> scales{};
+  std::vector<Event> events;
+
+  explicit Impl(const ConceptOptions& chosen) : options(chosen) { options.validate(); }
+
+  void add(double score, Outcome outcome, std::uint64_t row) {
+    ++rows;
+    const auto [concordance, share] = partners.compare_and_add(score, outcome);
+    if (block_weight == 0) block_start = row;
+    block_weight += share;
+    block_sum += share * concordance;
+    if (block_weight >= shortest_block) close_block(row);
+  }
+
+  void close_block(std::uint64_t row) {
+    double block = std::exchange(block_sum, 0) / std::exchange(block_weight, 0);
+    auto start = static_cast<double>(block_start);
+    for (std::size_t k = 0; k < scales.size(); ++k) {
+      ConcordanceScale& scale = scales[k];
+      const bool carries = scale.push(block, start);
+      block = scale.window();
+      start = std::min(scale.starts[0], scale.starts[1]);
+      if (scale.is_fall(block, window_rows(k), options.false_alarm_rows)) {
+        raise(scale, start, row);
+        return;
+      }
+      ready = ready || scale.is_fall(1 - scale.mean, window_rows(k), options.false_alarm_rows);
+      if (!carries) break;
+    }
+    if (ready && !std::exchange(announced, true)) {
+      events.push_back({row, ReadyEvent{Monitor::concept_drift}});
+    }
+  }
+
+  /// What follows a drift is the new normal, so one change gives one alarm.
+  void raise(const ConcordanceScale& scale, double start, std::uint64_t row) {
+    const bool known = start >= 0 && start < static_cast<double>(row);
+    events.push_back({row, DriftEvent{.kind = DriftKind::concept_drift,
+                                      .sensors = {},
+                                      .onset = known ? static_cast<std::uint64_t>(start) : row,
+                                      .before = scale.mean,
+                                      .after = scale.window()}});
+    ++drifts;
+    ready = false;
+    scales = {};
+    partners = OutcomeSample(concept_partners);
+  }
+
+  void persist(state::Archive& archive) {
+    archive.field("calls", calls);
+    archive.field("rows", rows);
+    archive.field("drifts", drifts);
+    archive.field("announced", announced);
+    archive.field("ready", ready);
+    archive.field("partners", partners);
+    archive.field("block_weight", block_weight);
+    archive.field("block_sum", block_sum);
+    archive.field("block_start", block_start);
+    archive.field("scales", std::as_writable_bytes(std::span(scales)));
+  }
+};
+
+ConceptMonitor::ConceptMonitor(const ConceptOptions& options) : impl_(std::in_place, options) {}
+
+std::span<const Event> ConceptMonitor::update(double score, Outcome outcome,
+                                              std::optional<std::uint64_t> row) {
+  if (std::isinf(score)) throw InvalidInput("a score is infinite; pass NaN for a missing one");
+  check_outcome(outcome.value);
+  impl_->events.clear();
+  ++impl_->calls;
+  if (!std::isnan(score) && !std::isnan(outcome.value)) {
+    impl_->add(score, outcome, row.value_or(impl_->calls));
+  }
+  return impl_->events;
+}
+
+void ConceptMonitor::reset() { *this = ConceptMonitor(options()); }
+
+const ConceptOptions& ConceptMonitor::options() const { return impl_->options; }
+
+ConceptSummary ConceptMonitor::summary() const {
+  const ConcordanceScale& shortest = impl_->scales.front();
+  return {.rows = impl_->rows,
+          .ready = impl_->ready,
+          .usual_concordance = shortest.windows > 0 ? std::optional(shortest.mean) : std::nullopt,
+          .drifts = impl_->drifts};
+}
+
+Bytes ConceptMonitor::save() const { return state::save(concept_kind, *this); }
+
+ConceptMonitor ConceptMonitor::load(ByteView bytes) {
+  return state::load(concept_kind, bytes, ConceptMonitor());
+}
+
+void ConceptMonitor::persist(state::Archive& archive) {
+  archive.field("false_alarm_rows", impl_->options.false_alarm_rows);
+  impl_->options.validate();
+  impl_->persist(archive);
+}
+
+}  // namespace pairstream

@@ -1,0 +1,192 @@
+#include "pairstream/influence_monitor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "core/checks.hpp"
+#include "state/archive.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::string_view influence_kind = "influence_monitor";
+
+/// A model's first rows all pull hard, and say nothing about the stream's tail.
+constexpr std::uint64_t settling_rows = 128;
+/// Rows whose tail must be known before the first alarm.
+constexpr std::uint64_t tail_rows = 1024;
+/// The tail is the largest value of each of this many stretches of the stream.
+constexpr std::size_t stretches = 8;
+/// Stretches grow with the stream up to this length, so the tail is that of the last 65,536 rows.
+constexpr std::uint64_t longest_stretch = 8192;
+/// "Far outside" is this many times the tail.
+constexpr double tail_margin = 3;
+/// A burst is judged by its mean over about this many rows.
+constexpr double burst_rows = 32;
+/// Rows below both thresholds that end an alarm, so that one burst gives one event.
+constexpr std::uint64_t calm_rows = 64;
+
+/// The largest values that one statistic has lately taken. All doubles, so it is saved as it lies.
+struct InfluenceTail {
+  std::array<double, stretches> peaks{};  ///< Newest first.
+  double threshold = 0;
+
+  /// A value far outside the tail widens it only by so much, and cannot hide the next one.
+  void add(double value, bool clip) {
+    peaks[0] = std::max(peaks[0], clip ? std::min(value, threshold) : value);
+  }
+
+  /// The second largest peak stands for the tail, since the largest may be a fault.
+  void close_stretch() {
+    auto sorted = peaks;
+    std::swap(sorted[0], *std::ranges::max_element(sorted));
+    threshold = tail_margin * *std::max_element(sorted.begin() + 1, sorted.end());
+    std::shift_right(peaks.begin(), peaks.end(), 1);
+    peaks[0] = 0;
+  }
+};
+
+}  // namespace
+
+void InfluenceOptions::validate() const {
+  require_between("top", static_cast<double>(top), 1, 10'000);
+}
+
+// Found by argument-dependent lookup, which does not see into an unnamed namespace.
+static void persist(state::Archive& archive, InfluentialRow& entry) {
+  archive.field("row", entry.row);
+  archive.field("influence", entry.influence);
+  archive.field("key", entry.key);
+  archive.field("time", entry.time);
+}
+
+struct InfluenceMonitor::Impl {
+  InfluenceOptions options;
+  std::uint64_t calls = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t alarms = 0;
+  bool announced = false;
+  std::uint64_t age = 0;  ///< Rows since the tail was begun.
+  std::uint64_t stretch_end = settling_rows;
+  std::uint64_t calm = calm_rows;
+  std::uint64_t burst_start = 0;
+  double burst_mean = 0;
+  std::array<InfluenceTail, 2> tails{};  ///< Of single rows and of bursts.
+  std::vector<InfluentialRow> top;
+  std::vector<Event> events;
+
+  explicit Impl(const InfluenceOptions& chosen) : options(chosen) { options.validate(); }
+
+  [[nodiscard]] bool ready() const { return age >= settling_rows + tail_rows; }
+
+  void add(double influence, std::uint64_t row) {
+    auto& [single, burst] = tails;
+    ++rows;
+    if (tail_margin * burst_mean <= burst.threshold) burst_start = row;
+    // Clipped, so that one wild row is not a burst as well.
+    burst_mean +=
+        ((ready() ? std::min(influence, single.threshold) : influence) - burst_mean) / burst_rows;
+    if (ready()) judge(influence, row);
+    if (++age <= settling_rows) return;
+    single.add(influence, ready());
+    burst.add(burst_mean, ready());
+    if (age >= stretch_end) {
+      for (InfluenceTail& tail : tails) tail.close_stretch();
+      stretch_end = age + std::clamp<std::uint64_t>(age / 4, settling_rows, longest_stretch);
+    }
+    if (ready() && !std::exchange(announced, true)) {
+      events.push_back({row, ReadyEvent{Monitor::influence}});
+    }
+  }
+
+  void judge(double influence, std::uint64_t row) {
+    const auto& [single, burst] = tails;
+    const bool wild = influence > single.threshold;
+    if (!wild && burst_mean <= burst.threshold) {
+      ++calm;
+    } else if (std::exchange(calm, 0) >= calm_rows) {
+      ++alarms;
+      events.push_back({row, wild ? InfluenceEvent{row, influence, single.threshold}
+                                  : InfluenceEvent{burst_start, burst_mean, burst.threshold}});
+    }
+  }
+
+  void list(double influence, std::uint64_t row, const RowOrigin& origin) {
+    if (top.size() == options.top) {
+      if (influence <= top.back().influence) return;
+      top.pop_back();
+    }
+    const auto place = std::ranges::find_if(
+        top, [&](const InfluentialRow& entry) { return entry.influence < influence; });
+    top.insert(place, {row, influence, std::string(origin.key), std::string(origin.time)});
+  }
+
+  void persist(state::Archive& archive) {
+    archive.field("calls", calls);
+    archive.field("rows", rows);
+    archive.field("alarms", alarms);
+    archive.field("announced", announced);
+    archive.field("age", age);
+    archive.field("stretch_end", stretch_end);
+    archive.field("calm", calm);
+    archive.field("burst_start", burst_start);
+    archive.field("burst_mean", burst_mean);
+    archive.field("tails", std::as_writable_bytes(std::span(tails)));
+    archive.field("list", top);
+    archive.require(top.size() <= options.top, "the list must be within its length");
+  }
+};
+
+InfluenceMonitor::InfluenceMonitor(const InfluenceOptions& options)
+    : impl_(std::in_place, options) {}
+
+std::span<const Event> InfluenceMonitor::update(double influence, const RowOrigin& origin) {
+  if (influence < 0 || std::isinf(influence)) {
+    throw InvalidInput(
+        fmt::format("an influence is {} but must be finite and not negative", influence));
+  }
+  impl_->events.clear();
+  const std::uint64_t row = origin.row.value_or(++impl_->calls);
+  if (influence > 0) {
+    impl_->add(influence, row);
+    impl_->list(influence, row, origin);
+  }
+  return impl_->events;
+}
+
+void InfluenceMonitor::reset_baseline() {
+  impl_->age = 0;
+  impl_->stretch_end = settling_rows;
+  impl_->tails = {};
+}
+
+void InfluenceMonitor::reset() { *this = InfluenceMonitor(options()); }
+
+const InfluenceOptions& InfluenceMonitor::options() const { return impl_->options; }
+
+InfluenceSummary InfluenceMonitor::summary() const {
+  const bool ready = impl_->ready();
+  return {.rows = impl_->rows,
+          .ready = ready,
+          .threshold = ready ? std::optional(impl_->tails[0].threshold) : std::nullopt,
+          .alarms = impl_->alarms,
+          .top = impl_->top};
+}
+
+Bytes InfluenceMonitor::save() const { return state::save(influence_kind, *this); }
+
+InfluenceMonitor InfluenceMonitor::load(ByteView bytes) {
+  return state::load(influence_kind, bytes, InfluenceMonitor());
+}
+
+void InfluenceMonitor::persist(state::Archive& archive) {
+  archive.field("top", impl_->options.top);
+  impl_->options.validate();
+  impl_->persist(archive);
+}
+
+}  // namespace pairstream

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/checks.hpp"
+#include "pipeline/stream_state.hpp"
+
+// Sensors that are renamed, added or retired while the stream runs.
+namespace pairstream::pipeline {
+namespace {
+
+using ColumnPositions = std::map<std::string_view, std::size_t>;
+
+std::optional<std::string_view> repeated_name(const std::vector<std::string>& columns) {
+  std::set<std::string_view> seen;
+  for (const std::string& name : columns) {
+    if (!seen.insert(name).second) return name;
+  }
+  return std::nullopt;
+}
+
+/// The old columns under their new names. Renames happen at once, so two columns may swap.
+std::vector<std::string> renamed_columns(const std::vector<std::string>& old,
+                                         const std::vector<Rename>& renames) {
+  std::vector<std::string> names = old;
+  for (const auto& [from, to] : renames) {
+    const auto found = std::ranges::find(old, from);
+    if (found == old.end()) {
+      throw InvalidInput(fmt::format("there is no column \"{}\" to rename", from));
+    }
+    names[found - old.begin()] = to;
+  }
+  if (const auto name = repeated_name(names)) {
+    throw InvalidInput(fmt::format("renaming would leave two columns named \"{}\"", *name));
+  }
+  return names;
+}
+
+/// Fixed units must follow their columns, for the models of keys that are yet to come.
+void change_ranker_options(RankerOptions& options, std::size_t dimension, ColumnMap columns) {
+  if (!options.scaling) return;
+  Ranker ranker(dimension, options);
+  ranker.change_columns(columns);
+  options = ranker.options();
+}
+
+}  // namespace
+
+void validate_columns(const std::vector<std::string>& columns) {
+  require_dimension(columns.size());
+  if (const auto name = repeated_name(columns)) {
+    throw InvalidOptions(
+        fmt::format("two columns are named \"{}\"; give each its own name", *name));
+  }
+}
+
+std::optional<ColumnsEvent> StreamState::change_columns(std::vector<std::string> columns,
+                                                        const std::vector<Rename>& renames) {
+  validate_columns(columns);
+  const std::vector<std::string> old = renamed_columns(schema.columns, renames);
+  ColumnPositions left;
+  for (std::size_t j = 0; j < old.size(); ++j) left[old[j]] = j;
+
+  ColumnsEvent event;
+  std::vector<std::optional<std::size_t>> map;
+  for (const std::string& name : columns) {
+    const auto kept = left.extract(name);
+    map.push_back(kept ? std::optional(kept.mapped()) : std::nullopt);
+    if (!kept) event.added.push_back(name);
+  }
+  for (std::size_t j = 0; j < old.size(); ++j) {
+    if (left.contains(old[j])) {
+      event.retired.push_back(schema.columns[j]);
+    } else if (old[j] != schema.columns[j]) {
+      event.renamed.push_back({schema.columns[j], old[j]});
+    }
+  }
+
+  if (columns != old) {
+    change_ranker_options(options.ranker, dimension(), map);
+    if (model) model->write().change_columns(map);
+    for (auto& [name, key] : keys) {
+      key.machine.write().change_columns(map);
+      if (key.model) key.model->write().change_columns(map);
+    }
+    waiting.write().change_columns(map);
+    replays.change_columns(map);
+  }
+  schema.columns = std::move(columns);
+  return event == ColumnsEvent{} ? std::nullopt : std::optional(std::move(event));
+}
+
+}  // namespace pairstream::pipeline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pairstream/rows.hpp"
+#include "state/archive.hpp"
+
+namespace pairstream::pipeline {
+
+/// A row that was scored before its outcome was known. It borrows its readings and its time.
+struct HeldRow {
+  Row readings{};
+  std::uint64_t row = 0;  ///< Zero where there is no row to learn from.
+  double score = missing;
+  double age = 0;  ///< Of its machine.
+  std::string_view time{};
+};
+
+/// Numbered slots for such rows, laid out flat, which take memory only as they come into use.
+class HeldRows {
+ public:
+  explicit HeldRows(std::size_t dimension) : dimension_(dimension) {}
+
+  [[nodiscard]] static std::size_t bytes_per_row(std::size_t dimension);
+  [[nodiscard]] std::size_t size() const { return stamps_.size(); }
+  /// Valid until the slots next change.
+  [[nodiscard]] HeldRow operator[](std::size_t slot) const;
+  /// The rows that there are to learn from.
+  [[nodiscard]] std::size_t occupied() const;
+
+  /// `slot` may be size(), which adds one.
+  void put(std::size_t slot, const HeldRow& row);
+  void vacate(std::size_t slot) { stamps_[slot].row = 0; }
+  void resize(std::size_t size);
+  void change_columns(ColumnMap columns);
+  void persist(state::Archive& archive);
+
+ private:
+  struct Stamp {
+    std::uint64_t row;
+    double score;
+    double age;
+  };
+
+  std::size_t dimension_;
+  std::vector<double> readings_;
+  std::vector<Stamp> stamps_;
+  std::vector<std::string> times_;
+};
+
+}  // namespace pairstream::pipeline

@@ -1,0 +1,107 @@
+#include "pipeline/late_labels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "state/packed.hpp"
+
+namespace pairstream::pipeline {
+namespace {
+
+/// An outcome overtakes its row only in a race between two feeds, so few are ever held at once.
+constexpr std::size_t early_outcome_slots = 4096;
+
+void require_ring(const state::Archive& archive, std::size_t size, std::size_t next,
+                  std::size_t capacity) {
+  archive.require(
+      size < capacity ? next == size : size == capacity && next < std::max(size, std::size_t{1}),
+      "a ring must be within its capacity");
+}
+
+}  // namespace
+
+void DelayLine::push(const HeldRow& row) {
+  rows_.put(next_, row);
+  next_ = (next_ + 1) % delay_;
+}
+
+void DelayLine::persist(state::Archive& archive) {
+  archive.field("rows", rows_);
+  archive.field("next", next_);
+  require_ring(archive, rows_.size(), next_, delay_);
+}
+
+void LifeHistory::offer(const HeldRow& row) {
+  if (offered_++ % stride_ != 0) return;
+  if (rows_.size() == most_rows) {
+    for (std::size_t slot = 1; slot < most_rows / 2; ++slot) rows_.put(slot, rows_[2 * slot]);
+    rows_.resize(most_rows / 2);
+    stride_ *= 2;
+  }
+  rows_.put(rows_.size(), row);
+}
+
+void LifeHistory::clear() {
+  rows_.resize(0);
+  offered_ = 0;
+  stride_ = 1;
+}
+
+void LifeHistory::persist(state::Archive& archive) {
+  archive.field("rows", rows_);
+  archive.field("offered", offered_);
+  archive.field("stride", stride_);
+  archive.require(rows_.size() <= most_rows && stride_ >= 1 && stride_ <= UINT64_MAX / most_rows,
+                  "a history must be within its bounds");
+}
+
+std::size_t WaitingRoom::hold(std::uint64_t name, const HeldRow& row) {
+  std::size_t expired = take(name) ? 1 : 0;
+  if (next_ == names_.size()) {
+    names_.emplace_back();
+  } else if (rows_[next_].row != 0) {
+    expired += slot_of_.erase(names_[next_]);
+  }
+  rows_.put(next_, row);
+  names_[next_] = name;
+  slot_of_[name] = next_;
+  next_ = (next_ + 1) % capacity_;
+  return expired;
+}
+
+std::optional<HeldRow> WaitingRoom::take(std::uint64_t name) {
+  const auto entry = slot_of_.extract(name);
+  if (!entry) return std::nullopt;
+  const HeldRow row = rows_[entry.mapped()];
+  rows_.vacate(entry.mapped());
+  return row;
+}
+
+void WaitingRoom::hold_outcome(std::uint64_t name, Outcome outcome) {
+  early_.resize(early_outcome_slots, {0, missing, 0});
+  early_[name % early_.size()] = {name, outcome.value, outcome.censored};
+}
+
+std::optional<Outcome> WaitingRoom::take_outcome(std::uint64_t name) {
+  if (early_.empty()) return std::nullopt;
+  EarlyOutcome& early = early_[name % early_.size()];
+  if (early.name != name || !std::isfinite(early.value)) return std::nullopt;
+  const double value = std::exchange(early.value, missing);
+  return early.censored != 0 ? Outcome::at_most(value) : value;
+}
+
+void WaitingRoom::persist(state::Archive& archive) {
+  archive.field("rows", rows_);
+  archive.field("names", names_);
+  archive.field("next", next_);
+  state::packed(archive, "early", early_);
+  archive.require(names_.size() == rows_.size(), "each waiting row must have a name");
+  require_ring(archive, rows_.size(), next_, capacity_);
+  if (!archive.loading()) return;
+  slot_of_.clear();
+  for (std::size_t slot = 0; slot < rows_.size(); ++slot) {
+    if (rows_[slot].row != 0) slot_of_[names_[slot]] = slot;
+  }
+}
+
+}  // namespace pairstream::pipeline

@@ -1,0 +1,84 @@
+#include "pipeline/model.hpp"
+
+#include <utility>
+
+namespace pairstream::pipeline {
+
+Model::Model(std::size_t dimension, const PipelineOptions& options)
+    : ranker_(dimension, options.ranker),
+      relearns_(options.relearn),
+      concept_({.false_alarm_rows = options.false_alarm_rows}) {}
+
+std::size_t Model::bytes(std::size_t dimension, const PipelineOptions& options) {
+  const std::size_t budget = options.ranker.budget;
+  return (std::size_t{256} << 10U) + 8192 * dimension + 4096 * budget + 24 * budget * budget;
+}
+
+RankerStep Model::take(const Lesson& lesson, bool frozen, const Reporter& report) {
+  const RankerStep step = frozen ? appraise(serving(), lesson.readings) : learn(lesson);
+  concordance_.update(lesson.earlier_score.value_or(step.score), lesson.outcome);
+  for (const Event& event : influence_.update(step.influence, lesson.origin)) report(event.detail);
+  for (const Event& event : concept_.update(step.rank, lesson.outcome, lesson.origin.row)) {
+    report(event.detail);
+    if (relearns_ && std::holds_alternative<DriftEvent>(event.detail)) relearn();
+  }
+  return step;
+}
+
+RankerStep Model::learn(const Lesson& lesson) {
+  if (!trial_) return ranker_.update(lesson.readings, lesson.outcome);
+  const bool served = trial_->challenger_serves();
+  const RankerStep step = trial_->update(ranker_, lesson.readings, lesson.outcome);
+  if (trial_->challenger_serves() != served) influence_.reset_baseline();
+  if (trial_->won()) {
+    ranker_ = std::move(trial_->challenger());
+    ++replacements_;
+    trial_.reset();
+  } else if (trial_->lost()) {
+    trial_.reset();
+  }
+  return step;
+}
+
+void Model::relearn() {
+  if (!trial_) {
+    trial_.emplace(ranker_);
+    return;
+  }
+  if (trial_->challenger_serves()) influence_.reset_baseline();
+  trial_->restart();
+}
+
+ModelSummary Model::summary() const {
+  InfluenceSummary influence = influence_.summary();
+  return {.ranker = serving().summary(),
+          .concordance = concordance_.running(),
+          .rolling_concordance = concordance_.rolling(),
+          .concept_ready = concept_.summary().ready,
+          .influence_ready = influence.ready,
+          .relearning = trial_.has_value(),
+          .replacements = replacements_,
+          .influential = std::move(influence.top)};
+}
+
+void Model::change_columns(ColumnMap columns) {
+  ranker_.change_columns(columns);
+  if (trial_) trial_->challenger().change_columns(columns);
+}
+
+void Model::persist(state::Archive& archive) {
+  const std::size_t dimension = ranker_.dimension();
+  archive.field("ranker", ranker_);
+  bool on_trial = trial_.has_value();
+  archive.field("on_trial", on_trial);
+  if (on_trial) archive.field("trial", trial_ ? *trial_ : trial_.emplace(ranker_));
+  archive.require(ranker_.dimension() == dimension &&
+                      (!trial_ || trial_->challenger().dimension() == dimension),
+                  "a model must have the stream's columns");
+  archive.field("replacements", replacements_);
+  archive.field("concept", concept_);
+  archive.field("influence", influence_);
+  archive.field("concordance", concordance_);
+}
+
+}  // namespace pairstream::pipeline

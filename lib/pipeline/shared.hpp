@@ -1,0 +1,39 @@
+#pragma once
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <utility>
+
+#include "state/archive.hpp"
+
+namespace pairstream::pipeline {
+
+/// A value whose copies share it until one of them writes. Copies may live on different threads:
+/// unlike shared_ptr::use_count, this count is read with acquire ordering.
+template <class T>
+class Shared {
+ public:
+  explicit Shared(T value = T()) : node_(new Node(std::move(value))) {}
+
+  const T& operator*() const { return node_->value; }
+  const T* operator->() const { return &node_->value; }
+
+  T& write() {
+    if (node_->use_count() > 1) node_ = new Node(node_->value);
+    return node_->value;
+  }
+
+  void persist(state::Archive& archive) {
+    (archive.loading() ? write() : node_->value).persist(archive);
+  }
+
+ private:
+  struct Node : boost::intrusive_ref_counter<Node> {
+    explicit Node(T initial) : value(std::move(initial)) {}
+    T value;
+  };
+
+  boost::intrusive_ptr<Node> node_;
+};
+
+}  // namespace pairstream::pipeline

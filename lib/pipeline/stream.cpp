@@ -1,0 +1,209 @@
+#include "pairstream/stream.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/checks.hpp"
+#include "pairstream/fleet.hpp"
+#include "pairstream/pipeline.hpp"
+#include "pipeline/engine.hpp"
+
+namespace pairstream {
+namespace {
+
+using pipeline::StreamState;
+
+/// Runs `step_at` for each of `size` rows that have been checked.
+template <class StepAt>
+std::vector<StreamEvent> run_batch(std::size_t size, std::span<double> scores,
+                                   std::span<double> ranks, const StepAt& step_at) {
+  if (!scores.empty()) check_count("scores", scores.size(), size);
+  if (!ranks.empty()) check_count("ranks", ranks.size(), size);
+  std::vector<StreamEvent> events;
+  for (std::size_t i = 0; i < size; ++i) {
+    Step step = step_at(i);
+    if (!scores.empty()) scores[i] = step.score;
+    if (!ranks.empty()) ranks[i] = step.rank;
+    std::ranges::move(step.events, std::back_inserter(events));
+  }
+  return events;
+}
+
+}  // namespace
+
+Stream::Stream(Schema schema, const PipelineOptions& options,
+               const std::optional<FleetOptions>& fleet)
+    : impl_(std::in_place, StreamState(std::move(schema), options, fleet)) {}
+
+Stream::Stream(ByteView bytes, std::string_view kind)
+    : impl_(std::in_place, StreamState::load(bytes, kind)) {}
+
+Step Stream::update(const Observation& observation) { return impl_->update(observation); }
+
+std::vector<StreamEvent> Stream::update(std::span<const Observation> batch,
+                                        std::span<double> scores, std::span<double> ranks) {
+  impl_->check(batch);
+  return run_batch(batch.size(), scores, ranks, [&](std::size_t i) { return update(batch[i]); });
+}
+
+Step Stream::reject(std::string_view text, std::string_view key) {
+  return impl_->reject(text, key);
+}
+
+std::vector<StreamEvent> Stream::label(std::string_view id, Outcome outcome, std::string_view key) {
+  return impl_->label(id, outcome, key);
+}
+
+void Stream::reset_baseline(std::string_view key) {
+  impl_->whole([&](StreamState& state) {
+    (void)state.known(key);
+    state.find(key)->machine.write().reset_baseline();
+  });
+}
+
+std::vector<StreamEvent> Stream::change_columns(std::vector<std::string> columns,
+                                                const std::vector<Rename>& renames) {
+  return impl_->whole([&](StreamState& state) {
+    std::vector<StreamEvent> events;
+    if (auto event = state.change_columns(std::move(columns), renames)) {
+      pipeline::Reporter{events, state.counts.rows + 1, {}, {}}(std::move(*event));
+    }
+    return events;
+  });
+}
+
+void Stream::freeze(bool frozen) {
+  impl_->whole([&](StreamState& state) { state.frozen = frozen; });
+}
+
+bool Stream::frozen() const {
+  return impl_->whole([](const StreamState& state) { return state.frozen; });
+}
+
+void Stream::set_note(std::string note) {
+  impl_->whole([&](StreamState& state) { state.schema.note = std::move(note); });
+}
+
+void Stream::reset() {
+  impl_->whole(
+      [](StreamState& state) { state = StreamState(state.schema, state.options, state.fleet); });
+}
+
+std::shared_ptr<const Ranker> Stream::snapshot(std::string_view key) const {
+  return impl_->with_ranker(
+      key, [](const Ranker* ranker) { return ranker != nullptr ? ranker->snapshot() : nullptr; });
+}
+
+double Stream::score(Row row, std::string_view key) const {
+  return impl_->with_ranker(key, [&](const Ranker* ranker) {
+    if (ranker != nullptr) return ranker->score(row);
+    check_row(row, impl_->settings().dimension());
+    return missing;
+  });
+}
+
+StreamCounts Stream::counts() const {
+  return impl_->whole([](const StreamState& state) { return state.counts; });
+}
+
+std::optional<double> Stream::rolling_concordance() const {
+  return impl_->whole([](const StreamState& state) { return state.rolling_concordance(); });
+}
+
+// What takes long works on a copy, so that rows need not wait for it.
+StreamSummary Stream::summary() const { return impl_->copy().summary(); }
+std::vector<KeySummary> Stream::top(const TopOptions& options) const {
+  return impl_->copy().top(options);
+}
+Bytes Stream::save() const { return impl_->copy().save(); }
+
+KeySummary Stream::key_summary(std::string_view key) const {
+  return impl_->whole([&](const StreamState& state) {
+    return summarise(state.label_of(key).value_or(""), state.known(key));
+  });
+}
+
+DriftSummary Stream::drift_summary(std::string_view key) const {
+  return impl_->whole(
+      [&](const StreamState& state) { return state.known(key).machine->drift.summary(); });
+}
+
+ConvergenceSummary Stream::convergence_summary(std::string_view key) const {
+  return impl_->whole(
+      [&](const StreamState& state) { return state.known(key).machine->convergence.summary(); });
+}
+
+const Schema& Stream::schema() const { return impl_->settings().schema; }
+std::size_t Stream::dimension() const { return impl_->settings().dimension(); }
+const PipelineOptions& Stream::options() const { return impl_->settings().options; }
+const std::optional<FleetOptions>& Stream::fleet_options() const { return impl_->settings().fleet; }
+
+void Stream::set_fleet_options(const FleetOptions& options) {
+  options.validate();
+  impl_->whole([&](StreamState& state) {
+    if (!state.fleet) throw InvalidOptions("a pipeline has no keys, and takes no fleet options");
+    require_same(*state.fleet, options);
+    state.fleet = options;
+  });
+}
+
+Stream Stream::load(ByteView bytes) {
+  return {bytes, checkpoint_kind(bytes) == "fleet" ? "fleet" : "pipeline"};
+}
+
+Pipeline::Pipeline(Schema schema, const PipelineOptions& options)
+    : Stream(std::move(schema), options, std::nullopt) {}
+
+Pipeline::Pipeline(std::size_t dimension, const PipelineOptions& options)
+    : Pipeline(Schema::numbered(dimension), options) {}
+
+Step Pipeline::update(Row readings, Outcome outcome) {
+  if (readings.empty()) check_row(readings, dimension());
+  return impl_->update({.readings = readings, .outcome = outcome});
+}
+
+std::vector<StreamEvent> Pipeline::update(Rows rows, std::span<const double> outcomes,
+                                          std::span<double> scores, std::span<double> ranks) {
+  check_rows(rows, dimension());
+  if (!outcomes.empty()) check_count("outcomes", outcomes.size(), rows.size());
+  std::ranges::for_each(outcomes, check_outcome);
+  return run_batch(rows.size(), scores, ranks, [&](std::size_t i) {
+    return update(rows[i], outcomes.empty() ? missing : outcomes[i]);
+  });
+}
+
+Pipeline Pipeline::load(ByteView bytes) { return {bytes, "pipeline"}; }
+
+Fleet::Fleet(Schema schema, const PipelineOptions& options, const FleetOptions& fleet)
+    : Stream(std::move(schema), options, fleet) {}
+
+Fleet::Fleet(std::size_t dimension, const PipelineOptions& options, const FleetOptions& fleet)
+    : Fleet(Schema::numbered(dimension), options, fleet) {}
+
+std::vector<StreamEvent> Fleet::drop_idle(std::uint64_t rows) {
+  return impl_->whole([&](StreamState& state) {
+    std::vector<StreamEvent> events;
+    state.drop_idle(rows, {events, state.counts.rows, {}, {}});
+    return events;
+  });
+}
+
+bool Fleet::drop(std::string_view key) {
+  return impl_->whole([&](StreamState& state) {
+    const bool known = state.find(key) != nullptr;
+    if (known) state.drop(key);
+    return known;
+  });
+}
+
+bool Fleet::contains(std::string_view key) const {
+  return impl_->whole([&](const StreamState& state) { return state.find(key) != nullptr; });
+}
+
+std::size_t Fleet::capacity() const {
+  return impl_->whole([](const StreamState& state) { return state.capacity(); });
+}
+
+Fleet Fleet::load(ByteView bytes) { return {bytes, "fleet"}; }
+
+}  // namespace pairstream

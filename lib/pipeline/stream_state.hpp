@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "pairstream/stream.hpp"
+#include "pipeline/machine.hpp"
+#include "pipeline/model.hpp"
+#include "pipeline/replay_guard.hpp"
+#include "pipeline/shared.hpp"
+
+namespace pairstream::pipeline {
+
+/// A lock that belongs to a value: the value's copy gets a lock of its own.
+template <class Mutex>
+struct OwnLock : Mutex {
+  OwnLock() = default;
+  OwnLock(const OwnLock& /*other*/) : Mutex() {}
+  OwnLock& operator=(const OwnLock&) = delete;
+  ~OwnLock() = default;
+};
+
+struct Key {
+  // Guarded by `mutex`.
+  Shared<Machine> machine;
+  std::optional<Shared<Model>> model{};  ///< Where each key has its own.
+  mutable OwnLock<std::mutex> mutex{};
+
+  // Guarded, like the table of keys, by the stream's door.
+  std::optional<Shared<SequenceFilter>> sequence{};  ///< From its first numbered row.
+  std::uint64_t last_row = 0;
+  double last_clock = missing;
+  Status status = Status::running;
+  bool stale = false;
+};
+
+struct KeyHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+using KeyTable = std::unordered_map<std::string, Key, KeyHash, std::equal_to<>>;
+
+/// Everything that a Stream holds, with no thought of threads. A pipeline is a fleet of one key.
+struct StreamState {
+  /// Throws InvalidOptions.
+  StreamState(Schema names, const PipelineOptions& chosen,
+              const std::optional<FleetOptions>& chosen_fleet);
+
+  [[nodiscard]] std::size_t dimension() const { return schema.columns.size(); }
+  [[nodiscard]] std::string_view kind() const { return fleet ? "fleet" : "pipeline"; }
+  /// How events name this key: not at all, in a pipeline.
+  [[nodiscard]] std::optional<std::string_view> label_of(std::string_view key) const {
+    return fleet ? std::optional(key) : std::nullopt;
+  }
+
+  // keys.cpp
+  /// Null if the key is unknown.
+  [[nodiscard]] Key* find(std::string_view key);
+  [[nodiscard]] const Key* find(std::string_view key) const;
+  /// Throws InvalidInput if the key is unknown.
+  [[nodiscard]] const Key& known(std::string_view key) const;
+  [[nodiscard]] std::size_t capacity() const;
+  /// Throws InvalidInput unless `key` could be added as the `count`th new one.
+  void check_room(std::string_view key, std::size_t count) const;
+  Key& add(std::string_view key);
+  void drop(std::string_view key);
+  void drop_idle(std::uint64_t rows, const Reporter& report);
+  /// Raises the stale events, and drops the idle keys, that the options ask for.
+  void look_for_silence(double clock, const Reporter& report);
+  /// In the order in which they were last seen, which is the same after a resume.
+  [[nodiscard]] std::vector<const KeyTable::value_type*> keys_where(
+      const std::function<bool(const Key&)>& wanted) const;
+
+  // columns.cpp
+  [[nodiscard]] std::optional<ColumnsEvent> change_columns(std::vector<std::string> columns,
+                                                           const std::vector<Rename>& renames);
+
+  // summaries.cpp
+  [[nodiscard]] StreamSummary summary() const;
+  [[nodiscard]] std::optional<double> rolling_concordance() const;
+  [[nodiscard]] std::vector<KeySummary> top(const TopOptions& wanted) const;
+
+  // stream_state.cpp
+  [[nodiscard]] Bytes save() const;
+  [[nodiscard]] static StreamState load(ByteView bytes, std::string_view kind);
+
+  Schema schema;
+  PipelineOptions options;
+  std::optional<FleetOptions> fleet;
+  bool frozen = false;
+  StreamCounts counts;
+  double last_clock = missing;
+  ReplayGuard replays;
+  KeyTable keys;
+  std::optional<Shared<Model>> model;  ///< Where the keys share one.
+  Shared<WaitingRoom> waiting;
+
+ private:
+  void persist(state::Archive& archive);
+};
+
+[[nodiscard]] KeySummary summarise(std::string_view name, const Key& key);
+/// Throws InvalidOptions unless the names are distinct, and as many as a row may have.
+void validate_columns(const std::vector<std::string>& columns);
+
+}  // namespace pairstream::pipeline

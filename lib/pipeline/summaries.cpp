@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "pipeline/stream_state.hpp"
+
+namespace pairstream::pipeline {
+namespace {
+
+std::optional<double> if_known(double value) {
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
+
+class WeightedMean {
+ public:
+  void add(std::optional<double> value, double weight) {
+    if (!value) return;
+    sum_ += weight * *value;
+    weight_ += weight;
+  }
+  [[nodiscard]] std::optional<double> value() const { return if_known(sum_ / weight_); }
+
+ private:
+  double sum_ = 0;
+  double weight_ = 0;
+};
+
+/// One summary for the models of many keys.
+ModelSummary pool_models(const std::vector<const KeyTable::value_type*>& keys) {
+  ModelSummary all;
+  WeightedMean running;
+  WeightedMean rolling;
+  WeightedMean gamma;
+  WeightedMean regularization;
+  for (const auto* entry : keys) {
+    const auto& model = entry->second.model;
+    if (!model) continue;
+    const ModelSummary one = (*model)->summary();
+    const auto weight = static_cast<double>(one.ranker.learned);
+    running.add(one.concordance, weight);
+    rolling.add(one.rolling_concordance, weight);
+    gamma.add(one.ranker.gamma, weight);
+    regularization.add(one.ranker.regularization, weight);
+    all.ranker.learned += one.ranker.learned;
+    all.ranker.support += one.ranker.support;
+    all.ranker.rebuilds += one.ranker.rebuilds;
+    all.replacements += one.replacements;
+    all.concept_ready |= one.concept_ready;
+    all.influence_ready |= one.influence_ready;
+    all.relearning |= one.relearning;
+    all.influential.insert(all.influential.end(), one.influential.begin(), one.influential.end());
+  }
+  all.concordance = running.value();
+  all.rolling_concordance = rolling.value();
+  all.ranker.gamma = gamma.value().value_or(0);
+  all.ranker.regularization = regularization.value().value_or(0);
+  std::ranges::stable_sort(all.influential, std::greater(), &InfluentialRow::influence);
+  all.influential.resize(std::min(all.influential.size(), InfluenceOptions{}.top));
+  return all;
+}
+
+}  // namespace
+
+KeySummary summarise(std::string_view name, const Key& key) {
+  const Machine& machine = *key.machine;
+  const DriftSummary drift = machine.drift.summary();
+  return {.key = std::string(name),
+          .rows = machine.rows.size(),
+          .last_row = key.last_row,
+          .last_time = machine.last_time,
+          .score = if_known(machine.score),
+          .rank = if_known(machine.rank),
+          .status = key.status,
+          .stale = key.stale,
+          .ready = drift.ready,
+          .baseline_distance = drift.baseline_distance,
+          .convergence = machine.convergence.state(),
+          .drifts = drift.drifts};
+}
+
+StreamSummary StreamState::summary() const {
+  StreamSummary all;
+  all.counts = counts;
+  all.pending = waiting->pending();
+  all.expected_false_alarms = static_cast<double>(counts.watched) / options.false_alarm_rows;
+  all.keys = keys.size();
+  for (const auto& [name, key] : keys) {
+    const Convergence convergence = key.machine->convergence.state();
+    all.pending += key.machine->pending();
+    all.ready += key.machine->drift.summary().ready;
+    all.stale += key.stale;
+    all.converging += convergence == Convergence::converging;
+    all.not_converging += convergence == Convergence::not_converging;
+  }
+  if (model) {
+    all.model = (*model)->summary();
+  } else if (options.learning != Learning::none) {
+    all.model = pool_models(keys_where([](const Key&) { return true; }));
+  }
+  return all;
+}
+
+std::optional<double> StreamState::rolling_concordance() const {
+  if (model) return (*model)->rolling_concordance();
+  constexpr std::size_t sampled_keys = 16;
+  const auto owners = keys_where([](const Key& key) { return key.model.has_value(); });
+  WeightedMean mean;
+  for (const auto* entry : std::span(owners).last(std::min(owners.size(), sampled_keys))) {
+    if (const auto& own = entry->second.model) mean.add((*own)->rolling_concordance(), 1);
+  }
+  return mean.value();
+}
+
+std::vector<KeySummary> StreamState::top(const TopOptions& wanted) const {
+  std::vector<KeySummary> list;
+  for (const auto& [name, key] : keys) {
+    if (wanted.ended || !has_ended(key.status)) list.push_back(summarise(name, key));
+  }
+  // Keys with nothing to go by come last, and ties go by name.
+  std::ranges::sort(list, {}, [&](const KeySummary& key) {
+    const auto& value = options.learning == Learning::none ? key.baseline_distance : key.score;
+    const double place = value.value_or(0) * (wanted.lowest ? 1 : -1);
+    return std::tuple(!value, place, std::string_view(key.key));
+  });
+  list.resize(std::min(list.size(), wanted.count));
+  return list;
+}
+
+}  // namespace pairstream::pipeline

@@ -1,0 +1,103 @@
+#include "pipeline/tutor.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "pipeline/fingerprint.hpp"
+
+namespace pairstream::pipeline {
+
+std::uint64_t waiting_name(std::string_view key, std::string_view id) {
+  return hash_text(id, hash_text(key));
+}
+
+RankerStep Tutor::score(Row readings) const {
+  if (readings.empty()) return {.score = missing, .rank = missing};
+  return appraise(model.serving(), readings);
+}
+
+HeldRow Tutor::held(const Observation& observation, const RankerStep& step) const {
+  if (observation.readings.empty()) return {};
+  return {.readings = observation.readings,
+          .row = report.row,
+          .score = step.score,
+          .time = observation.time};
+}
+
+void Tutor::teach(const HeldRow& row, Outcome outcome) const {
+  bump(counts.labelled);
+  model.take({row.readings, outcome, {row.row, report.key.value_or(""), row.time}, row.score},
+             frozen, report);
+}
+
+RankerStep Tutor::at_once(const Observation& observation) const {
+  if (std::isnan(observation.outcome.value)) return score(observation.readings);
+  if (observation.readings.empty()) {
+    if (observation.status != Status::stopped) bump(counts.unmatched);
+    return score({});
+  }
+  bump(counts.labelled);
+  const RowOrigin origin{report.row, report.key.value_or(""), observation.time};
+  return model.take({observation.readings, observation.outcome, origin}, frozen, report);
+}
+
+RankerStep Tutor::after_delay(const Observation& observation, DelayLine& line) const {
+  const RankerStep step = score(observation.readings);
+  const HeldRow due = line.due();
+  if (std::isnan(observation.outcome.value)) {
+    if (due.row != 0) bump(counts.expired);
+  } else if (due.row != 0) {
+    teach(due, observation.outcome);
+  } else {
+    bump(counts.unmatched);
+  }
+  line.push(held(observation, step));
+  return step;
+}
+
+RankerStep Tutor::by_id(const Observation& observation, WaitingRoom& room) const {
+  const std::uint64_t name = waiting_name(report.key.value_or(""), observation.id);
+  const bool labelled = !std::isnan(observation.outcome.value);
+  if (labelled && !observation.readings.empty()) return at_once(observation);
+
+  const RankerStep step = score(observation.readings);
+  if (!observation.readings.empty()) {
+    if (const auto early = room.take_outcome(name)) {
+      teach(held(observation, step), *early);
+    } else {
+      bump(counts.expired, room.hold(name, held(observation, step)));
+    }
+  } else if (labelled) {
+    if (const auto row = room.take(name)) {
+      teach(*row, observation.outcome);
+    } else {
+      bump(counts.unmatched);
+      room.hold_outcome(name, observation.outcome);
+    }
+  }
+  return step;
+}
+
+RankerStep Tutor::by_failure(const Observation& observation, Machine& machine) const {
+  const RankerStep step = score(observation.readings);
+  if (!observation.readings.empty()) {
+    HeldRow row = held(observation, step);
+    row.age = machine.age;
+    machine.history.offer(row);
+  }
+  if (!has_ended(observation.status)) return step;
+
+  const HeldRows& rows = machine.history.rows();
+  for (std::size_t slot = 0; slot < rows.size(); ++slot) {
+    // Negated, so that a higher outcome is an earlier failure. A removed machine had longer to
+    // live.
+    const double outcome =
+        -std::clamp(machine.age - rows[slot].age, 0.0, std::numeric_limits<double>::max());
+    teach(rows[slot], observation.status == Status::failed ? outcome : Outcome::at_most(outcome));
+  }
+  machine.history.clear();
+  return step;
+}
+
+}  // namespace pairstream::pipeline
