@@ -11,8 +11,9 @@ namespace {
 constexpr double faintest_weight = 1e-3;
 /// Far below what a float weight can hold.
 constexpr double largest_unit = 1e12;
-/// Each pass brings a threshold closer from below, and a thinning needs no exact one.
-constexpr int threshold_passes = 4;
+constexpr double kept_share = 0.75;
+/// Each pass brings a threshold closer from above, and a thinning needs no exact one.
+constexpr int threshold_passes = 3;
 
 }  // namespace
 
@@ -21,7 +22,8 @@ Sample::Sample(std::size_t width, std::size_t capacity)
       values_(capacity * width),
       outcomes_(capacity),
       censored_(capacity),
-      weights_(capacity) {}
+      weights_(capacity),
+      group_(capacity) {}
 
 std::size_t Sample::group_of(Outcome outcome, std::size_t position) const {
   // Censored rows are like the common ones: they cannot be paired with each other.
@@ -72,36 +74,42 @@ void Sample::regroup() {
     if (i >= first_recent_) recent += weights_[i];
   }
   if (recent > total_ / 2) first_recent_ = 0;
+  for (std::size_t i = 0; i < size_; ++i) group_[i] = group_of(outcome(i), i);
 }
 
 void Sample::choose_thresholds() {
   std::array<double, groups> sizes{};
-  for (std::size_t i = 0; i < size_; ++i) ++sizes[group_of(outcome(i), i)];
+  for (std::size_t g = 0; g < groups; ++g)
+    sizes[g] = static_cast<double>(std::ranges::count(group_, g));
   // Small groups stay whole, and the large ones share what is left equally.
   std::array<double, groups> ascending = sizes;
   std::ranges::sort(ascending);
-  double room = static_cast<double>(capacity() - capacity() / 8);
+  double room = kept_share * static_cast<double>(capacity());
   double share = 0;
   for (std::size_t g = 0; g < groups; ++g) {
     share = room / static_cast<double>(groups - g);
     room -= std::min(ascending[g], share);
   }
-  // Solves sum min(1, weight / threshold) = share, starting as if every row were a light one.
-  thresholds_.fill(HUGE_VAL);
-  for (int pass = 0; pass < threshold_passes; ++pass) {
-    std::array<double, groups> light_weight{};
-    std::array<double, groups> heavy_rows{};
-    for (std::size_t i = 0; i < size_; ++i) {
-      const std::size_t g = group_of(outcome(i), i);
-      const bool heavy = weights_[i] > thresholds_[g];
-      heavy_rows[g] += heavy ? 1 : 0;
-      light_weight[g] += heavy ? 0 : weights_[i];
-    }
-    for (std::size_t g = 0; g < groups; ++g) {
-      const double needed = light_weight[g] / std::max(share - heavy_rows[g], 1.0);
-      thresholds_[g] = std::max(sizes[g] > share ? needed : 0, faintest_weight);
-    }
+  for (std::size_t g = 0; g < groups; ++g) {
+    thresholds_[g] = std::max(sizes[g] > share ? threshold_for(g, share) : 0, faintest_weight);
   }
+}
+
+// Solves sum min(1, weight / threshold) = rows, starting as if every row were a light one.
+double Sample::threshold_for(std::size_t group, double rows) const {
+  double threshold = HUGE_VAL;
+  for (int pass = 0; pass < threshold_passes; ++pass) {
+    double light_weight = 0;
+    std::size_t heavy_rows = 0;
+    for (std::size_t i = 0; i < size_; ++i) {
+      // Products instead of branches, which would be mispredicted half of the time.
+      const double weight = weights_[i] * static_cast<float>(group_[i] == group);
+      heavy_rows += static_cast<std::size_t>(weight > threshold);
+      light_weight += weight * static_cast<double>(weight <= threshold);
+    }
+    threshold = light_weight / std::max(rows - static_cast<double>(heavy_rows), 1.0);
+  }
+  return threshold;
 }
 
 void Sample::thin(Random& random) {
@@ -114,7 +122,7 @@ void Sample::thin(Random& random) {
   std::size_t kept = 0;
   std::size_t kept_old = 0;
   for (std::size_t i = 0; i < size_; ++i) {
-    const std::size_t g = group_of(outcome(i), i);
+    const std::size_t g = group_[i];
     const double weight = std::max<double>(weights_[i], thresholds_[g]);
     credit[g] += weights_[i] / weight;
     if (credit[g] < 1) continue;

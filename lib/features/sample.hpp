@@ -21,7 +21,7 @@ class Sample {
  public:
   Sample(std::size_t width, std::size_t capacity);
 
-  /// No allocation. When the sample is full, thins it by an eighth in O(capacity width).
+  /// No allocation. When the sample is full, thins it by a quarter in O(capacity width).
   void offer(Row row, Outcome outcome, Random& random);
   /// Multiplies the weight of every row so far by `factor`.
   void fade(double factor);
@@ -51,6 +51,7 @@ class Sample {
   void restate_in_rows();
   void regroup();
   void choose_thresholds();
+  [[nodiscard]] double threshold_for(std::size_t group, double rows) const;
 
   std::size_t width_;
   std::size_t size_ = 0;
@@ -58,6 +59,7 @@ class Sample {
   std::vector<double> outcomes_;
   std::vector<std::uint8_t> censored_;
   std::vector<float> weights_;
+  std::vector<std::uint8_t> group_;  ///< Set by `regroup`, for one thinning.
   /// What a new row weighs. Raising it fades all the others at once.
   double unit_ = 1;
   double total_ = 0;

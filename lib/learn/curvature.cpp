@@ -27,7 +27,7 @@ Curvature::Curvature(const SupportSet& support, double lambda, simd::Matrix root
   Random signs(0);
   for (std::size_t k = 0; k < root_.rows(); ++k) {
     const float sign = signs.below(2) == 0 ? 1 : -1;
-    simd::add_rows(root_.block(k, 1), std::span(&sign, 1), sketch_[k % sketch_directions]);
+    simd::add(sketch_[k % sketch_directions], sign, root_[k]);
     sketched_centre_[k % sketch_directions] += sign * whitened_centre_[k];
   }
 }
@@ -64,10 +64,7 @@ double Curvature::solve(std::span<float> gradient) const {
 }
 
 double Curvature::leverage(std::span<const float> features) const {
-  alignas(64) std::array<float, sketch_directions> sketched;
-  simd::dot_rows(sketch_, features, sketched);
-  for (std::size_t k = 0; k < sketch_directions; ++k) sketched[k] -= sketched_centre_[k];
-  return simd::dot(sketched, sketched);
+  return simd::squared_residual(sketch_, features, sketched_centre_);
 }
 
 void Curvature::persist(state::Archive& archive, const SupportSet& support) {

@@ -28,8 +28,9 @@ std::size_t sample_capacity(const RankerOptions& options, bool explicit_pairs) {
   std::size_t rows = std::max(least_sample_rows, 4 * options.budget);
   if (explicit_pairs) rows /= 2;
   if (!options.half_life) return rows;
+  // A forgetful ranker rebuilds for ever, and its sample is never the main source of its noise.
   return static_cast<std::size_t>(std::clamp(half_lives_sampled * *options.half_life,
-                                             least_faded_rows, static_cast<double>(rows)));
+                                             least_faded_rows, static_cast<double>(rows) / 2));
 }
 
 }  // namespace
@@ -145,8 +146,8 @@ void Learner::rebuild(std::span<const float> old_scores) {
   SampleRisk risk(sample_, explicit_pairs_, std::move(features), options_.loss, random_);
   const double lambda = choose_lambda(risk.stiffness(), evidence);
   // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
-  if (evidence <= static_cast<double>(sample_.capacity())) risk.minimise(weights, lambda);
-  auto [factor, centre] = risk.hessian(weights, lambda);
+  const bool refit = evidence <= static_cast<double>(sample_.capacity());
+  auto [factor, centre] = refit ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
 
   simd::Floats raw_weights(support.width());
   simd::add_rows(whitener, weights, raw_weights);

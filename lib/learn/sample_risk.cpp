@@ -85,20 +85,23 @@ SampleRisk::Hessian SampleRisk::hessian(std::span<const float> weights, double l
   return hessian(lambda);
 }
 
-void SampleRisk::minimise(std::span<float> weights, double lambda) {
+SampleRisk::Hessian SampleRisk::minimise(std::span<float> weights, double lambda) {
   simd::Floats scores(entry_.size());
   simd::Floats moves(entry_.size());
   simd::Floats trial(entry_.size());
   simd::Floats gradient(weights.size());
   simd::dot_rows(features_, weights, scores);
   differentiate(scores);
+  Hessian curvature = hessian(lambda);
   for (int iteration = 0; iteration < most_newton_steps; ++iteration) {
+    // A Hessian costs several gradients, and serves for two steps nearly as well as for one.
+    if (iteration > 0 && iteration % 2 == 0) curvature = hessian(lambda);
     std::ranges::transform(weights, gradient.begin(), [&](float w) { return 2 * lambda * w; });
     simd::add_rows(features_, slopes_, gradient);
     simd::Floats step = gradient;
-    hessian(lambda).factor.solve(step);
+    curvature.factor.solve(step);
     const double descent = simd::dot(gradient, step);
-    if (!(descent > 0)) return;
+    if (!(descent > 0)) break;
 
     simd::dot_rows(features_, step, moves);
     const double along = simd::dot(weights, step);
@@ -109,11 +112,12 @@ void SampleRisk::minimise(std::span<float> weights, double lambda) {
       return 2 * lambda * (tried * length - along) -
              std::inner_product(moves.begin(), moves.end(), slopes_.begin(), 0.0);
     });
-    if (share == 0) return;
+    if (share == 0) break;
     std::swap(scores, trial);
     for (std::size_t k = 0; k < weights.size(); ++k) weights[k] -= share * step[k];
-    if (descent < newton_tolerance * lambda * simd::dot(weights, weights)) return;
+    if (descent < newton_tolerance * lambda * simd::dot(weights, weights)) break;
   }
+  return curvature;
 }
 
 }  // namespace pairstream

@@ -20,14 +20,15 @@ class SampleRisk {
   /// The second derivative of the risk, summed over the examples' scores, where all are zero.
   [[nodiscard]] double stiffness();
 
-  /// Moves `weights` to the minimiser of the risk plus lambda |w|^2, by damped Newton steps.
-  void minimise(std::span<float> weights, double lambda);
-
   struct Hessian {
     simd::Cholesky factor;  ///< Of M, the Hessian of the risk plus 2 lambda.
     simd::Floats centre;    ///< The features about which the pairs pull.
   };
   [[nodiscard]] Hessian hessian(std::span<const float> weights, double lambda);
+
+  /// Moves `weights` to the minimiser of the risk plus lambda |w|^2, by damped Newton steps.
+  /// Returns the last Hessian on the way.
+  Hessian minimise(std::span<float> weights, double lambda);
 
  private:
   /// Sets `slopes_` and `curvatures_` for these scores.

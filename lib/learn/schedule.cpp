@@ -15,7 +15,7 @@ constexpr double shortest_steady_interval = 2048;
 constexpr std::uint64_t rebuilds_per_tuning = 12;
 
 /// Below this, cross-validation is noise and the defaults are the better guess.
-constexpr double least_evidence_to_tune = 24;
+constexpr double least_evidence_to_tune = 80;
 constexpr double evidence_growth_to_tune = 1.5;
 constexpr double evidence_growth_to_rebuild = 3;
 

@@ -83,7 +83,7 @@ void ScoreModel::calibrate(const Sample& sample) {
     support_.features(sample.row(i).first(dimension), features);
     std::fill_n(&scores[drawn], reached - drawn, simd::dot(rounded_, features));
     const float share = static_cast<float>(reached - drawn) / scores.size();
-    simd::add_rows({features.data(), 1, support_.width(), 0}, std::span(&share, 1), mean_features_);
+    simd::add(mean_features_, share, std::span(features).first(support_.width()));
     drawn = reached;
   }
   round_weights();

@@ -16,17 +16,16 @@ constexpr std::size_t folds = 3;
 constexpr double locality_step = 3;
 constexpr double least_locality = 0.05;
 constexpr double most_locality = 50;
-constexpr std::array ridges{1e-1, 2e-2, 4e-3, 8e-4, 1.6e-4, 3e-5, 6e-6};
+/// The best ridge mostly falls as the sample grows, so the candidates lean that way.
+constexpr std::array ridge_steps{5.0, 1.0, 0.2, 0.04};
+constexpr double least_ridge = 1e-4;
+constexpr double most_ridge = 0.03;
 
 /// The sums that a least-squares fit on some rows, or its error on them, depends on.
 struct Moments {
   simd::Matrix gram;
   simd::Floats cross;
 };
-
-void add(std::span<float> sum, std::span<const float> part, float factor) {
-  simd::add_rows({part.data(), 1, part.size(), 0}, std::span(&factor, 1), sum);
-}
 
 /// The first row of each fold, and the end. Folds hold equal shares of the weight, so that each
 /// has its part of a rare outcome.
@@ -43,7 +42,8 @@ std::vector<std::size_t> fold_edges(std::span<const double> weights) {
 
 /// For each of `ridges`, the share of the target's variance that held-out predictions leave
 /// unexplained at their best scale. Shrinking every score alike does not hurt a ranking.
-std::vector<double> held_out_errors(simd::Matrix features, const Standing& standing) {
+std::vector<double> held_out_errors(simd::Matrix features, const Standing& standing,
+                                    std::span<const double> ridges) {
   centre_and_weigh(features, standing.weight);
   simd::Floats targets(features.rows());
   for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -57,15 +57,15 @@ std::vector<double> held_out_errors(simd::Matrix features, const Standing& stand
     const simd::Block rows = features.block(edges[f], edges[f + 1] - edges[f]);
     Moments& part = parts.emplace_back(Moments{simd::gram(rows), simd::Floats(width)});
     simd::add_rows(rows, std::span(targets).subspan(edges[f]), part.cross);
-    add(whole.gram.values(), part.gram.values(), 1);
-    add(whole.cross, part.cross, 1);
+    simd::add(whole.gram.values(), 1, part.gram.values());
+    simd::add(whole.cross, 1, part.cross);
   }
 
   std::vector<simd::Floats> predictions(ridges.size(), simd::Floats(targets.size()));
   for (std::size_t f = 0; f < parts.size(); ++f) {
     Moments rest = whole;
-    add(rest.gram.values(), parts[f].gram.values(), -1);
-    add(rest.cross, parts[f].cross, -1);
+    simd::add(rest.gram.values(), -1, parts[f].gram.values());
+    simd::add(rest.cross, -1, parts[f].cross);
     for (std::size_t r = 0; r < ridges.size(); ++r) {
       simd::Floats weights = rest.cross;
       simd::Cholesky(rest.gram, static_cast<float>(ridges[r])).solve(weights);
@@ -138,6 +138,8 @@ Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Stan
         std::clamp(present.locality, least_locality * locality_step, most_locality / locality_step);
     localities = {middle / locality_step, middle, middle * locality_step};
   }
+  std::array ridges = ridge_steps;
+  for (double& ridge : ridges) ridge *= std::clamp(present.ridge, least_ridge, most_ridge);
   const double effective_rows =
       1 / std::inner_product(standing.weight.begin(), standing.weight.end(),
                              standing.weight.begin(), 0.0);
@@ -151,7 +153,7 @@ Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Stan
     const SupportSet support = support_for(locality);
     const std::vector<double> errors = held_out_errors(
         simd::times_lower_transposed(example_features(support, sample.rows()), support.whitener()),
-        standing);
+        standing, ridges);
     for (std::size_t r = 0; r < ridges.size(); ++r) {
       const Tuning tuning{locality, ridges[r]};
       candidates.push_back({tuning, log_posterior(tuning, errors[r], effective_rows)});

@@ -40,8 +40,7 @@ Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)) {
 void Cholesky::whiten(std::span<float> x) const {
   for (std::size_t j = 0; j < upper_.rows(); ++j) {
     const float solved = x[j] / upper_[j][j];
-    const float minus = -solved;
-    add_rows(upper_.block(j, 1), std::span(&minus, 1), x);
+    add(x, -solved, upper_[j]);
     x[j] = solved;
   }
 }

@@ -60,7 +60,7 @@ constexpr std::size_t panel_rows = 4;
 constexpr std::size_t panel_vectors = 3;
 constexpr std::size_t row_vectors = 9;
 
-void add_rows(Block a, const float* coefficients, float* out) {
+void add_rows(const Block& a, const float* coefficients, float* out) {
   add_panel<1, row_vectors>({coefficients, 0, 1}, a, out, 0);
 }
 
@@ -95,16 +95,63 @@ void gram(Block a, float* out) {
   }
 }
 
-void dot_rows(Block a, const float* x, float* out) {
+float dot(const float* a, const float* b, std::size_t count) {
   const Tag tag;
-  for (std::size_t row = 0; row < a.rows; ++row) {
-    const float* values = a.data + row * a.stride;
-    auto sum = hn::Zero(tag);
-    for (std::size_t j = 0; j < a.columns; j += width) {
-      sum = hn::MulAdd(hn::LoadU(tag, values + j), hn::LoadU(tag, x + j), sum);
-    }
-    out[row] = hn::GetLane(hn::SumOfLanes(tag, sum));
+  auto even = hn::Zero(tag);
+  auto odd = hn::Zero(tag);
+  std::size_t j = 0;
+  for (; j + 2 * width <= count; j += 2 * width) {
+    even = hn::MulAdd(hn::LoadU(tag, a + j), hn::LoadU(tag, b + j), even);
+    odd = hn::MulAdd(hn::LoadU(tag, a + j + width), hn::LoadU(tag, b + j + width), odd);
   }
+  if (j < count) even = hn::MulAdd(hn::LoadU(tag, a + j), hn::LoadU(tag, b + j), even);
+  return hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
+}
+
+/// Adds neighbouring lanes of Count vectors until each has shrunk to its share of one.
+template <std::size_t Count, class Vector>
+HWY_INLINE Vector fold(const Vector* sums) {
+  if constexpr (Count == 1) {
+    return *sums;
+  } else {
+    const Vector low = fold<Count / 2>(sums);
+    const Vector high = fold<Count / 2>(sums + Count / 2);
+    return hn::Add(ConcatEven(Tag(), high, low), ConcatOdd(Tag(), high, low));
+  }
+}
+
+/// The products of x with as many rows as a vector has lanes.
+HWY_INLINE hn::Vec<Tag> dot_band(const float* rows, const Block& a, const float* x) {
+  const Tag tag;
+  std::array<hn::Vec<Tag>, width> sums;
+  HWY_UNROLL(16)
+  for (auto& sum : sums) sum = hn::Zero(tag);
+  for (std::size_t j = 0; j < a.columns; j += width) {
+    const auto values = hn::LoadU(tag, x + j);
+    HWY_UNROLL(16)
+    for (std::size_t r = 0; r < width; ++r) {
+      sums[r] = hn::MulAdd(hn::LoadU(tag, rows + r * a.stride + j), values, sums[r]);
+    }
+  }
+  return fold<width>(sums.data());
+}
+
+void dot_rows(const Block& a, const float* x, float* out) {
+  std::size_t row = 0;
+  for (; row + width <= a.rows; row += width) {
+    hn::StoreU(dot_band(a.data + row * a.stride, a, x), Tag(), out + row);
+  }
+  for (; row < a.rows; ++row) out[row] = dot(a.data + row * a.stride, x, a.columns);
+}
+
+float squared_residual(const Block& a, const float* x, const float* b) {
+  const Tag tag;
+  auto sum = hn::Zero(tag);
+  for (std::size_t row = 0; row < a.rows; row += width) {
+    const auto gap = hn::Sub(dot_band(a.data + row * a.stride, a, x), hn::LoadU(tag, b + row));
+    sum = hn::MulAdd(gap, gap, sum);
+  }
+  return hn::GetLane(hn::SumOfLanes(tag, sum));
 }
 
 void shift_and_scale(float* row, std::size_t columns, const float* shift, float factor) {
@@ -122,22 +169,26 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(add_rows);
+HWY_EXPORT(dot);
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(gram);
 HWY_EXPORT(shift_and_scale);
+HWY_EXPORT(squared_residual);
 HWY_EXPORT(times_upper);
 
 float dot(std::span<const float> a, std::span<const float> b) {
-  float product = 0;
-  HWY_DYNAMIC_DISPATCH(dot_rows)({a.data(), 1, a.size(), 0}, b.data(), &product);
-  return product;
+  return HWY_DYNAMIC_DISPATCH(dot)(a.data(), b.data(), a.size());
 }
 
-void dot_rows(Block a, std::span<const float> x, std::span<float> out) {
+float squared_residual(const Block& a, std::span<const float> x, std::span<const float> b) {
+  return HWY_DYNAMIC_DISPATCH(squared_residual)(a, x.data(), b.data());
+}
+
+void dot_rows(const Block& a, std::span<const float> x, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(dot_rows)(a, x.data(), out.data());
 }
 
-void add_rows(Block a, std::span<const float> coefficients, std::span<float> out) {
+void add_rows(const Block& a, std::span<const float> coefficients, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(add_rows)(a, coefficients.data(), out.data());
 }
 

@@ -55,10 +55,19 @@ class Matrix {
 [[nodiscard]] float dot(std::span<const float> a, std::span<const float> b);
 
 /// out[i] = a[i] . x
-void dot_rows(Block a, std::span<const float> x, std::span<float> out);
+void dot_rows(const Block& a, std::span<const float> x, std::span<float> out);
+
+/// |a x - b|^2, where the rows of `a` are a multiple of `lanes`.
+[[nodiscard]] float squared_residual(const Block& a, std::span<const float> x,
+                                     std::span<const float> b);
 
 /// out += sum_i coefficients[i] a[i]
-void add_rows(Block a, std::span<const float> coefficients, std::span<float> out);
+void add_rows(const Block& a, std::span<const float> coefficients, std::span<float> out);
+
+/// sum += factor part, for padded arrays.
+inline void add(std::span<float> sum, float factor, std::span<const float> part) {
+  add_rows({part.data(), 1, part.size(), 0}, std::span(&factor, 1), sum);
+}
 
 /// row = (row - shift) factor, for each row of `a` and its own factor.
 void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors);
