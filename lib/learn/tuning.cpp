@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "learn/least_squares.hpp"
@@ -24,8 +25,13 @@ constexpr double most_ridge = 0.03;
 /// The sums that a least-squares fit on some rows, or its error on them, depends on.
 struct Moments {
   simd::Matrix gram;
-  simd::Floats cross;
+  simd::Matrix cross;  ///< One row per target.
 };
+
+void add(Moments& sum, const Moments& part, float factor) {
+  simd::add(sum.gram.values(), factor, part.gram.values());
+  simd::add(sum.cross.values(), factor, part.cross.values());
+}
 
 /// The first row of each fold, and the end. Folds hold equal shares of the weight, so that each
 /// has its part of a rare outcome.
@@ -40,50 +46,59 @@ std::vector<std::size_t> fold_edges(std::span<const double> weights) {
   return edges;
 }
 
-/// For each of `ridges`, the share of the target's variance that held-out predictions leave
-/// unexplained at their best scale. Shrinking every score alike does not hurt a ranking.
-std::vector<double> held_out_errors(simd::Matrix features, const Standing& standing,
-                                    std::span<const double> ridges) {
-  centre_and_weigh(features, standing.weight);
-  simd::Floats targets(features.rows());
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    targets[i] = static_cast<float>(standing.lead[i] * std::sqrt(standing.weight[i]));
+/// The share of the targets' variance that `predicted` leaves unexplained.
+double unexplained(const simd::Matrix& predicted, const Validation& validation) {
+  const auto product = [](const simd::Matrix& a, const simd::Matrix& b) {
+    return std::inner_product(a.values().begin(), a.values().end(), b.values().begin(), 0.0);
+  };
+  const double variance = product(validation.targets, validation.targets);
+  const double agreement = product(predicted, validation.targets);
+  const double size = product(predicted, predicted);
+  if (validation.order_only) {
+    return agreement > 0 ? 1 - agreement * agreement / (size * variance) : 1;
   }
-  const std::vector<std::size_t> edges = fold_edges(standing.weight);
+  return variance > 0 ? 1 + (size - 2 * agreement) / variance : 1;
+}
+
+/// The held-out error for each of `ridges`.
+std::vector<double> held_out_errors(simd::Matrix features, const Validation& validation,
+                                    std::span<const double> ridges) {
+  centre_and_weigh(features, validation.weights);
+  const simd::Matrix& targets = validation.targets;
+  const std::vector<std::size_t> edges = fold_edges(validation.weights);
+  const auto fold = [&](std::size_t f) {
+    return features.block(edges[f], edges[f + 1] - edges[f]);
+  };
   const std::size_t width = features.columns();
   std::vector<Moments> parts;
-  Moments whole{simd::Matrix(width, width), simd::Floats(width)};
+  Moments whole{simd::Matrix(width, width), simd::Matrix(targets.rows(), width)};
   for (std::size_t f = 0; f + 1 < edges.size(); ++f) {
-    const simd::Block rows = features.block(edges[f], edges[f + 1] - edges[f]);
-    Moments& part = parts.emplace_back(Moments{simd::gram(rows), simd::Floats(width)});
-    simd::add_rows(rows, std::span(targets).subspan(edges[f]), part.cross);
-    simd::add(whole.gram.values(), 1, part.gram.values());
-    simd::add(whole.cross, 1, part.cross);
+    Moments& part =
+        parts.emplace_back(Moments{simd::gram(fold(f)), simd::Matrix(targets.rows(), width)});
+    for (std::size_t t = 0; t < targets.rows(); ++t) {
+      simd::add_rows(fold(f), targets[t].subspan(edges[f]), part.cross[t]);
+    }
+    add(whole, part, 1);
   }
 
-  std::vector<simd::Floats> predictions(ridges.size(), simd::Floats(targets.size()));
+  std::vector predictions(ridges.size(), simd::Matrix(targets.rows(), features.rows()));
   for (std::size_t f = 0; f < parts.size(); ++f) {
     Moments rest = whole;
-    simd::add(rest.gram.values(), -1, parts[f].gram.values());
-    simd::add(rest.cross, -1, parts[f].cross);
+    add(rest, parts[f], -1);
     for (std::size_t r = 0; r < ridges.size(); ++r) {
-      simd::Floats weights = rest.cross;
-      simd::Cholesky(rest.gram, static_cast<float>(ridges[r])).solve(weights);
-      simd::dot_rows(features.block(edges[f], edges[f + 1] - edges[f]), weights,
-                     std::span(predictions[r]).subspan(edges[f]));
+      const simd::Cholesky factor(rest.gram, static_cast<float>(ridges[r]));
+      simd::Matrix weights = rest.cross;
+      for (std::size_t t = 0; t < targets.rows(); ++t) {
+        factor.solve(weights[t]);
+        simd::dot_rows(fold(f), weights[t], predictions[r][t].subspan(edges[f]));
+      }
     }
   }
 
-  std::vector<double> errors;
-  const auto product = [](const simd::Floats& a, const simd::Floats& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  };
-  const double variance = product(targets, targets);
-  for (const simd::Floats& predicted : predictions) {
-    const double agreement = product(predicted, targets);
-    const double size = product(predicted, predicted);
-    errors.push_back(agreement > 0 ? 1 - agreement * agreement / (size * variance) : 1);
-  }
+  std::vector<double> errors(ridges.size());
+  std::ranges::transform(predictions, errors.begin(), [&](const simd::Matrix& predicted) {
+    return unexplained(predicted, validation);
+  });
   return errors;
 }
 
@@ -103,15 +118,20 @@ double log_posterior(Tuning tuning, double error, double rows) {
 
 std::vector<float> relevance(const SupportSet& support, std::span<const float> weights, Rows rows,
                              double evidence) {
+  return relevance(support.scaler(), support.sensitivity(weights, rows), evidence);
+}
+
+std::vector<float> relevance(const Scaler& scaler, std::vector<double> sensitivity,
+                             double evidence) {
   // Between the slope and its square: the first shuts noise out slowly, the second too eagerly.
   constexpr double sharpness = 0.7;
   // No column is ever shut out, so one that starts to matter can show it.
   constexpr double least_share = 0.03;
   constexpr double evidence_per_column = 8;
 
-  std::vector<double> shares = support.sensitivity(weights, rows);
-  const std::span<const double> is_live = support.scaler().inverse_scale();
-  const auto live = static_cast<double>(support.scaler().live_columns());
+  std::vector<double> shares = std::move(sensitivity);
+  const std::span<const double> is_live = scaler.inverse_scale();
+  const auto live = static_cast<double>(scaler.live_columns());
   double total = 0;
   for (std::size_t k = 0; k < shares.size(); ++k) {
     shares[k] = is_live[k] > 0 ? std::pow(shares[k], sharpness) : 0;
@@ -132,6 +152,15 @@ void Tuning::persist(state::Archive& archive) {
 
 Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Standing& standing,
             const std::function<SupportSet(double locality)>& support_for) {
+  Validation validation{sample.rows(), standing.weight, simd::Matrix(1, sample.size()), true};
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    validation.targets[0][i] = static_cast<float>(standing.lead[i] * std::sqrt(standing.weight[i]));
+  }
+  return tune(present, free_locality, validation, support_for);
+}
+
+Tuning tune(Tuning present, bool free_locality, const Validation& validation,
+            const std::function<SupportSet(double locality)>& support_for) {
   std::vector<double> localities{present.locality};
   if (free_locality) {
     const double middle =
@@ -140,9 +169,9 @@ Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Stan
   }
   std::array ridges = ridge_steps;
   for (double& ridge : ridges) ridge *= std::clamp(present.ridge, least_ridge, most_ridge);
+  const std::span<const double> weights = validation.weights;
   const double effective_rows =
-      1 / std::inner_product(standing.weight.begin(), standing.weight.end(),
-                             standing.weight.begin(), 0.0);
+      1 / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
 
   struct Candidate {
     Tuning tuning;
@@ -151,9 +180,10 @@ Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Stan
   std::vector<Candidate> candidates;
   for (const double locality : localities) {
     const SupportSet support = support_for(locality);
-    const std::vector<double> errors = held_out_errors(
-        simd::times_lower_transposed(example_features(support, sample.rows()), support.whitener()),
-        standing, ridges);
+    const std::vector<double> errors =
+        held_out_errors(simd::times_lower_transposed(example_features(support, validation.examples),
+                                                     support.whitener()),
+                        validation, ridges);
     for (std::size_t r = 0; r < ridges.size(); ++r) {
       const Tuning tuning{locality, ridges[r]};
       candidates.push_back({tuning, log_posterior(tuning, errors[r], effective_rows)});

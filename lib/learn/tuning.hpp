@@ -21,12 +21,27 @@ struct Tuning {
 [[nodiscard]] std::vector<float> relevance(const SupportSet& support,
                                            std::span<const float> weights, Rows rows,
                                            double evidence);
+/// The same, from the mean squared slope along each column.
+[[nodiscard]] std::vector<float> relevance(const Scaler& scaler, std::vector<double> sensitivity,
+                                           double evidence);
+
+/// What a cross-validation tries to predict.
+struct Validation {
+  Rows examples;
+  std::span<const double> weights;  ///< One per example. They sum to 1.
+  simd::Matrix targets;  ///< One row per target: centred, and times the root of each weight.
+  bool order_only;       ///< Shrinking every prediction alike does no harm, as in a ranking.
+};
 
 /// Cross-validates the ridge, and with `free_locality` the neighbours of the present locality.
 ///
 /// Folds are blocks of time, since random folds of dependent rows leak. Each candidate is a ridge
-/// regression of the examples' standing, which is the first Newton step of the logistic ranker. It
-/// costs one small factorisation, and no outlier or unit of the outcome can upset it.
+/// regression, and costs one small factorisation.
+[[nodiscard]] Tuning tune(Tuning present, bool free_locality, const Validation& validation,
+                          const std::function<SupportSet(double locality)>& support_for);
+
+/// For a ranker. The target is the examples' standing, which makes each candidate the first Newton
+/// step of the logistic ranker, and which no outlier or unit of the outcome can upset.
 [[nodiscard]] Tuning tune(Tuning present, bool free_locality, const Sample& sample,
                           const Standing& standing,
                           const std::function<SupportSet(double locality)>& support_for);
