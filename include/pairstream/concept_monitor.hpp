@@ -20,7 +20,7 @@ struct ConceptOptions {
 
 struct ConceptSummary {
   std::uint64_t rows = 0;  ///< Labelled rows seen.
-  bool ready = false;      ///< A reversal of the order would be seen. False just after a drift.
+  bool ready = false;      ///< A fall to chance would be seen. False for a while after a drift.
   std::optional<double> usual_concordance;  ///< Since the last drift.
   std::uint64_t drifts = 0;
 

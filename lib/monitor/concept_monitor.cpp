@@ -20,6 +20,10 @@ constexpr std::size_t concept_partners = 64;
 constexpr double shortest_block = 16;
 /// Windows of two blocks then run from 32 to 16,384 such rows.
 constexpr std::size_t concept_scales = 10;
+/// The false alarms are shared among the scales, with a fourfold margin for slow, skewed outcomes.
+constexpr double tests_per_window = 4 * concept_scales;
+/// The first blocks show only that the model is new and the partners are few.
+constexpr std::uint64_t settling_blocks = 4;
 /// Fewer earlier windows than this say too little about how windows vary.
 constexpr double fewest_windows = 8;
 /// The reference follows the stream over about this many windows.
@@ -55,27 +59,29 @@ struct ConcordanceScale {
     return true;
   }
 
+  /// A window weighs as much as its number, so that those of a model still in its youth fade.
   void remember(double value) {
     windows = std::min(windows + 1, most_windows);
+    const double gain = 2 / (windows + 1);
     const double deviation = value - mean;
-    mean += deviation / windows;
-    variance += (deviation * (value - mean) - variance) / windows;
-    if (windows > 1) jitter += ((value - previous) * (value - previous) - jitter) / (windows - 1);
-    previous = value;
+    const double step = value - std::exchange(previous, value);
+    mean += gain * deviation;
+    variance += gain * (deviation * (value - mean) - variance);
+    if (windows > 1) jitter += 2 / windows * (step * step - jitter);
   }
 
   /// Whether a window of `rows` rows with this concordance is too low to be chance.
   ///
   /// A concordance near 1 has a long lower tail, so the window is taken as the mean of as many coin
-  /// tosses as would give the variance seen. The bound on their divergence is widened as Student's
-  /// t is, by how few independent windows that variance rests on.
+  /// tosses as would give the variance seen, and fewer if one window still resembles the next. The
+  /// bound on their divergence is widened as Student's t is, for a variance that is only estimated.
   [[nodiscard]] bool is_fall(double value, double rows, double false_alarm_rows) const {
     if (windows < fewest_windows || value > mean - smallest_fall) return false;
     const double usual = std::min(mean, 1 - 1 / (rows * windows));
-    const double tosses = std::min(rows, usual * (1 - usual) / variance);
     const double independence = variance > 0 ? std::min(1.0, jitter / (2 * variance)) : 1;
-    const double freedom = 1 + 0.25 * windows * independence;
-    const double surprise = 2 * std::log(std::max(false_alarm_rows / rows, 1.0) * concept_scales);
+    const double tosses = independence * std::min(rows, usual * (1 - usual) / variance);
+    const double freedom = 2 + independence * windows;
+    const double surprise = 2 * std::log(std::max(false_alarm_rows / rows, 1.0) * tests_per_window);
     return 2 * tosses * coin_divergence(value, usual) > freedom * std::expm1(surprise / freedom);
   }
 };
@@ -93,7 +99,7 @@ struct ConceptMonitor::Impl {
   std::uint64_t calls = 0;
   std::uint64_t rows = 0;
   std::uint64_t drifts = 0;
-  bool announced = false;
+  std::uint64_t blocks = 0;  ///< Since the last drift.
   bool ready = false;
   OutcomeSample partners{concept_partners};
   double block_weight = 0;
@@ -115,6 +121,7 @@ struct ConceptMonitor::Impl {
 
   void close_block(std::uint64_t row) {
     double block = std::exchange(block_sum, 0) / std::exchange(block_weight, 0);
+    if (++blocks <= settling_blocks) return;
     auto start = static_cast<double>(block_start);
     for (std::size_t k = 0; k < scales.size(); ++k) {
       ConcordanceScale& scale = scales[k];
@@ -125,11 +132,12 @@ struct ConceptMonitor::Impl {
         raise(scale, start, row);
         return;
       }
-      ready = ready || scale.is_fall(1 - scale.mean, window_rows(k), options.false_alarm_rows);
+      // New rows that reverse the order agree with the earlier ones half of the time.
+      if (!ready && scale.is_fall(0.5, window_rows(k), options.false_alarm_rows)) {
+        ready = true;
+        events.push_back({row, ReadyEvent{Monitor::concept_drift}});
+      }
       if (!carries) break;
-    }
-    if (ready && !std::exchange(announced, true)) {
-      events.push_back({row, ReadyEvent{Monitor::concept_drift}});
     }
   }
 
@@ -143,6 +151,7 @@ struct ConceptMonitor::Impl {
                                       .after = scale.window()}});
     ++drifts;
     ready = false;
+    blocks = 0;
     scales = {};
     partners = OutcomeSample(concept_partners);
   }
@@ -151,7 +160,7 @@ struct ConceptMonitor::Impl {
     archive.field("calls", calls);
     archive.field("rows", rows);
     archive.field("drifts", drifts);
-    archive.field("announced", announced);
+    archive.field("blocks", blocks);
     archive.field("ready", ready);
     archive.field("partners", partners);
     archive.field("block_weight", block_weight);

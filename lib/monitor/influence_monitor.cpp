@@ -23,10 +23,12 @@ constexpr std::uint64_t tail_rows = 1024;
 constexpr std::size_t stretches = 8;
 /// Stretches grow with the stream up to this length, so the tail is that of the last 65,536 rows.
 constexpr std::uint64_t longest_stretch = 8192;
-/// "Far outside" is this many times the tail.
-constexpr double tail_margin = 3;
-/// A burst is judged by its mean over about this many rows.
-constexpr double burst_rows = 32;
+/// "Far outside" is this many times the tail. Single rows have much the heavier one.
+constexpr double row_margin = 8;
+constexpr double burst_margin = 4;
+/// A burst is judged over about this many rows, by the mean of the influences' fourth roots: many
+/// rows that pull hard raise it, and one that pulls wildly does not.
+constexpr double burst_rows = 64;
 /// Rows below both thresholds that end an alarm, so that one burst gives one event.
 constexpr std::uint64_t calm_rows = 64;
 
@@ -41,10 +43,10 @@ struct InfluenceTail {
   }
 
   /// The second largest peak stands for the tail, since the largest may be a fault.
-  void close_stretch() {
+  void close_stretch(double margin) {
     auto sorted = peaks;
     std::swap(sorted[0], *std::ranges::max_element(sorted));
-    threshold = tail_margin * *std::max_element(sorted.begin() + 1, sorted.end());
+    threshold = margin * *std::max_element(sorted.begin() + 1, sorted.end());
     std::shift_right(peaks.begin(), peaks.end(), 1);
     peaks[0] = 0;
   }
@@ -74,7 +76,9 @@ struct InfluenceMonitor::Impl {
   std::uint64_t stretch_end = settling_rows;
   std::uint64_t calm = calm_rows;
   std::uint64_t burst_start = 0;
-  double burst_mean = 0;
+  double mean_root = 0;
+  double tail_root = 0;
+  double excess = 0;
   std::array<InfluenceTail, 2> tails{};  ///< Of single rows and of bursts.
   std::vector<InfluentialRow> top;
   std::vector<Event> events;
@@ -82,20 +86,25 @@ struct InfluenceMonitor::Impl {
   explicit Impl(const InfluenceOptions& chosen) : options(chosen) { options.validate(); }
 
   [[nodiscard]] bool ready() const { return age >= settling_rows + tail_rows; }
+  [[nodiscard]] double burst_level() const { return mean_root * mean_root * mean_root * mean_root; }
 
   void add(double influence, std::uint64_t row) {
     auto& [single, burst] = tails;
     ++rows;
-    if (tail_margin * burst_mean <= burst.threshold) burst_start = row;
-    // Clipped, so that one wild row is not a burst as well.
-    burst_mean +=
-        ((ready() ? std::min(influence, single.threshold) : influence) - burst_mean) / burst_rows;
+    const double clipped = ready() ? std::min(influence, single.threshold) : influence;
+    const double root = std::sqrt(std::sqrt(clipped));
+    mean_root += (root - mean_root) / burst_rows;
+    // A burst begins where the rows' running excess over the usual tail was last zero.
+    if (excess == 0) burst_start = row;
+    excess = ready() ? std::max(0.0, excess + root - tail_root) : 0;
     if (ready()) judge(influence, row);
     if (++age <= settling_rows) return;
     single.add(influence, ready());
-    burst.add(burst_mean, ready());
+    burst.add(burst_level(), ready());
     if (age >= stretch_end) {
-      for (InfluenceTail& tail : tails) tail.close_stretch();
+      single.close_stretch(row_margin);
+      burst.close_stretch(burst_margin);
+      tail_root = std::sqrt(std::sqrt(burst.threshold / burst_margin));
       stretch_end = age + std::clamp<std::uint64_t>(age / 4, settling_rows, longest_stretch);
     }
     if (ready() && !std::exchange(announced, true)) {
@@ -106,12 +115,12 @@ struct InfluenceMonitor::Impl {
   void judge(double influence, std::uint64_t row) {
     const auto& [single, burst] = tails;
     const bool wild = influence > single.threshold;
-    if (!wild && burst_mean <= burst.threshold) {
+    if (!wild && burst_level() <= burst.threshold) {
       ++calm;
     } else if (std::exchange(calm, 0) >= calm_rows) {
       ++alarms;
       events.push_back({row, wild ? InfluenceEvent{row, influence, single.threshold}
-                                  : InfluenceEvent{burst_start, burst_mean, burst.threshold}});
+                                  : InfluenceEvent{burst_start, burst_level(), burst.threshold}});
     }
   }
 
@@ -134,7 +143,9 @@ struct InfluenceMonitor::Impl {
     archive.field("stretch_end", stretch_end);
     archive.field("calm", calm);
     archive.field("burst_start", burst_start);
-    archive.field("burst_mean", burst_mean);
+    archive.field("mean_root", mean_root);
+    archive.field("tail_root", tail_root);
+    archive.field("excess", excess);
     archive.field("tails", std::as_writable_bytes(std::span(tails)));
     archive.field("list", top);
     archive.require(top.size() <= options.top, "the list must be within its length");
