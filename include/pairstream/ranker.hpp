@@ -15,15 +15,19 @@
 
 namespace pairstream {
 
+class Learner;
+
 /// What is left empty, the ranker chooses from the stream.
 struct RankerOptions {
-  std::size_t budget = 128;     ///< Most rows in the support set; sets time and memory.
-  std::optional<double> gamma;  ///< The kernel's, on scaled readings; larger is more local.
-  std::optional<double> regularization;  ///< lambda in lambda |f|^2; larger is smoother.
-  std::optional<Scaling> scaling;        ///< The units of z.
-  std::optional<double> half_life;       ///< Learned rows after which a row counts half.
-  Kernel kernel;
-  Loss loss;
+  std::size_t budget = 128;       ///< Most rows in the support set; sets time and memory.
+  std::optional<double> gamma{};  ///< The kernel's, on scaled readings; larger is more local.
+  std::optional<double> regularization{};  ///< lambda in lambda |f|^2; larger is smoother.
+  /// After n rows, lambda is `regularization` / n^decay. Between 0 and 0.5, that is consistent.
+  double regularization_decay = 0;
+  std::optional<Scaling> scaling{};   ///< The units of z.
+  std::optional<double> half_life{};  ///< Learned rows after which a row counts half.
+  Kernel kernel{};
+  Loss loss{};
   std::uint64_t seed = 1;
 
   void validate() const;
@@ -100,11 +104,14 @@ class Ranker {
   [[nodiscard]] RankerSummary summary() const;
 
   [[nodiscard]] Bytes save() const;
-  /// Throws InvalidState with the cause.
-  [[nodiscard]] static Ranker load(ByteView bytes);
+  /// A ranker with a loss of your own needs it again as `own`. Throws InvalidState with the cause.
+  [[nodiscard]] static Ranker load(ByteView bytes, const Loss& own = {});
   void persist(state::Archive& archive);
 
  private:
+  friend class ExactFit;
+  explicit Ranker(const Learner& learner);
+
   struct Impl;
   detail::Box<Impl> impl_;
 };

@@ -4,43 +4,18 @@
 #include <cmath>
 #include <utility>
 
+#include "learn/choices.hpp"
 #include "learn/least_squares.hpp"
-#include "learn/sample_risk.hpp"
 
 namespace pairstream {
-namespace {
-
-constexpr std::size_t least_sample_rows = 2048;
-/// Older rows carry under 2% of the weight.
-constexpr double half_lives_sampled = 6;
-constexpr double least_faded_rows = 64;
-
-/// A batch is at most this share of the stream, so the first rows each move the model at once.
-constexpr double largest_batch_share = 1.0 / 32;
-/// Single precision cannot resolve a smaller penalty.
-constexpr double smallest_ridge = 1e-7;
-/// Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
-constexpr double ridge_decay = 0.75;
-/// A fitted model orders many pairs with confidence, and those add no curvature.
-constexpr double fitted_stiffness = 0.5;
-
-std::size_t sample_capacity(const RankerOptions& options, bool explicit_pairs) {
-  std::size_t rows = std::max(least_sample_rows, 4 * options.budget);
-  if (explicit_pairs) rows /= 2;
-  if (!options.half_life) return rows;
-  // A forgetful ranker rebuilds for ever, and its sample is never the main source of its noise.
-  return static_cast<std::size_t>(std::clamp(half_lives_sampled * *options.half_life,
-                                             least_faded_rows, static_cast<double>(rows) / 2));
-}
-
-}  // namespace
 
 Learner::Learner(std::size_t dimension, const RankerOptions& options, bool explicit_pairs)
     : dimension_(dimension),
       options_(options),
+      loss_(options.loss),
       explicit_pairs_(explicit_pairs),
       random_(options.seed),
-      sample_(explicit_pairs ? 2 * dimension : dimension, sample_capacity(options, explicit_pairs)),
+      sample_(empty_sample(dimension, options, explicit_pairs)),
       model_(dimension, options.kernel),
       curvature_(model_.support()),
       batch_(sample_.rows().width()),
@@ -50,7 +25,7 @@ Learner::Learner(std::size_t dimension, const RankerOptions& options, bool expli
 }
 
 RankerStep Learner::learn(Row example, Outcome outcome) {
-  const RankerStep step = batch_.add(model_, curvature_, options_.loss, example, outcome);
+  const RankerStep step = batch_.add(model_, curvature_, loss_, example, outcome);
   schedule_.count(step.pair_share);
   return step;
 }
@@ -63,10 +38,7 @@ RankerStep Learner::learn_pair(std::span<double> pair) {
 }
 
 void Learner::advance() {
-  if (batch_.size() < Batch::max_examples &&
-      static_cast<double>(batch_.size()) < largest_batch_share * sample_.total()) {
-    return;
-  }
+  if (!batch_is_full(batch_.size(), Batch::max_examples, sample_)) return;
   const Row looked_at = batch_.example(random_.below(batch_.size())).first(dimension_);
   const bool departed = range_watch_.observe(model_.support().scaler(), looked_at);
   close_batch();
@@ -86,7 +58,7 @@ void Learner::advance() {
 void Learner::close_batch() {
   const auto size = static_cast<double>(batch_.size());
   if (options_.half_life) sample_.fade(std::exp2(-size / *options_.half_life));
-  batch_.close(model_, curvature_, options_.loss, sample_.total() + size);
+  batch_.close(model_, curvature_, loss_, sample_.total() + size);
   for (std::size_t i = 0; i < batch_.size(); ++i) {
     sample_.offer(batch_.example(i), batch_.outcome(i), random_);
   }
@@ -104,7 +76,7 @@ simd::Floats Learner::sample_scores() const {
 
 SupportSet Learner::choose_support(const Standing& standing, double evidence, bool retune) {
   const Rows rows = single_rows();
-  const Scaler scaler = options_.scaling ? Scaler(dimension_, *options_.scaling) : Scaler(rows);
+  const Scaler scaler = choose_scaler(options_, rows);
   // A kernel or units that were fixed by hand are taken as they are.
   const std::vector<float> stretch =
       options_.gamma || options_.scaling
@@ -116,14 +88,6 @@ SupportSet Learner::choose_support(const Standing& standing, double evidence, bo
   };
   if (retune) tuning_ = tune(tuning_, !options_.gamma, sample_, standing, support_for);
   return support_for(tuning_.locality);
-}
-
-double Learner::choose_lambda(double stiffness, double evidence) const {
-  if (options_.regularization) return *options_.regularization;
-  // The ridge was tuned on the sample, and a stream with more evidence than that needs less.
-  const double surplus = std::max(1.0, evidence / static_cast<double>(sample_.size()));
-  const double ridge = tuning_.ridge / std::pow(surplus, ridge_decay);
-  return fitted_stiffness * stiffness * std::max(ridge, smallest_ridge) / 2;
 }
 
 void Learner::rebuild(std::span<const float> old_scores) {
@@ -143,12 +107,19 @@ void Learner::rebuild(std::span<const float> old_scores) {
       simd::times_lower_transposed(example_features(support, sample_.rows()), whitener);
   simd::Floats weights = project(features, old_scores);
 
-  SampleRisk risk(sample_, explicit_pairs_, std::move(features), options_.loss, random_);
-  const double lambda = choose_lambda(risk.stiffness(), evidence);
+  spread_ = choose_spread(options_, sample_);
+  loss_ = sized_loss(options_, spread_);
+  SampleRisk risk(sample_, explicit_pairs_, std::move(features), loss_, random_);
+  const double lambda = choose_lambda(options_, sample_, tuning_.ridge, risk.stiffness(), evidence);
   // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
   const bool refit = evidence <= static_cast<double>(sample_.capacity());
-  auto [factor, centre] = refit ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
+  SampleRisk::Hessian hessian = refit ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
+  install(std::move(support), whitener, weights, std::move(hessian), lambda);
+}
 
+void Learner::install(SupportSet support, const simd::Matrix& whitener,
+                      std::span<const float> weights, SampleRisk::Hessian hessian, double lambda) {
+  auto& [factor, centre] = hessian;
   simd::Floats raw_weights(support.width());
   simd::add_rows(whitener, weights, raw_weights);
   factor.whiten(centre);
@@ -158,18 +129,31 @@ void Learner::rebuild(std::span<const float> old_scores) {
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
 }
 
+void Learner::settle() {
+  close_batch();
+  rebuild(sample_scores());
+  batch_.open(model_, sample_, random_);
+}
+
+void Learner::adopt(std::span<const float> weights) {
+  const SupportSet& support = model_.support();
+  const simd::Matrix whitener = support.whitener();
+  SampleRisk risk(sample_, explicit_pairs_,
+                  simd::times_lower_transposed(example_features(support, sample_.rows()), whitener),
+                  loss_, random_);
+  const double lambda = curvature_.lambda();
+  install(support, whitener, weights, risk.hessian(weights, lambda), lambda);
+  batch_.open(model_, sample_, random_);
+}
+
 void Learner::change_columns(ColumnMap columns, const RankerOptions& options) {
   close_batch();
   const simd::Floats old_scores = sample_scores();
-  std::vector<std::optional<std::size_t>> example_columns(columns.begin(), columns.end());
-  for (const auto& source : explicit_pairs_ ? columns : ColumnMap()) {
-    example_columns.push_back(source ? std::optional(*source + dimension_) : std::nullopt);
-  }
-  sample_.change_columns(example_columns);
+  rearrange(sample_, columns, dimension_);
   dimension_ = columns.size();
   options_ = options;
   model_ = ScoreModel(dimension_, options_.kernel);
-  batch_ = Batch(example_columns.size());
+  batch_ = Batch(sample_.rows().width());
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
   rebuild(old_scores);
   batch_.open(model_, sample_, random_);
@@ -190,7 +174,10 @@ void Learner::persist(state::Archive& archive) {
   archive.field("tuning", tuning_);
   archive.field("schedule", schedule_);
   archive.field("range_watch", range_watch_);
-  if (archive.loading()) batch_.replay(model_, curvature_, options_.loss, sample_);
+  archive.field("spread", spread_);
+  if (!archive.loading()) return;
+  loss_ = sized_loss(options_, spread_);
+  batch_.replay(model_, curvature_, loss_, sample_);
 }
 
 }  // namespace pairstream

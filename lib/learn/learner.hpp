@@ -6,6 +6,7 @@
 #include "learn/batch.hpp"
 #include "learn/curvature.hpp"
 #include "learn/examples.hpp"
+#include "learn/sample_risk.hpp"
 #include "learn/schedule.hpp"
 #include "learn/score_model.hpp"
 #include "learn/tuning.hpp"
@@ -28,10 +29,16 @@ class Learner {
   RankerStep learn_pair(std::span<double> pair);
   /// Moves the model, if the examples so far make a batch.
   void advance();
+  /// Rebuilds now, so that every choice reflects all the examples so far.
+  void settle();
+  /// Replaces a settled model by the one with these weights on its whitened features.
+  void adopt(std::span<const float> weights);
   /// `options` are the old ones with any fixed scaling brought in line.
   void change_columns(ColumnMap columns, const RankerOptions& options);
 
   [[nodiscard]] const ScoreModel& model() const { return model_; }
+  [[nodiscard]] const RankerOptions& options() const { return options_; }
+  [[nodiscard]] const Loss& loss() const { return loss_; }
   [[nodiscard]] bool explicit_pairs() const { return explicit_pairs_; }
   [[nodiscard]] RankerSummary summary() const;
 
@@ -45,10 +52,14 @@ class Learner {
   /// `old_scores` are what the model so far gives the sample's examples.
   void rebuild(std::span<const float> old_scores);
   [[nodiscard]] SupportSet choose_support(const Standing& standing, double evidence, bool retune);
-  [[nodiscard]] double choose_lambda(double stiffness, double evidence) const;
+  /// Makes the model that has these weights on the whitened features, and its curvature.
+  void install(SupportSet support, const simd::Matrix& whitener, std::span<const float> weights,
+               SampleRisk::Hessian hessian, double lambda);
 
   std::size_t dimension_;
   RankerOptions options_;
+  double spread_ = 0;
+  Loss loss_;  ///< That of the options, with its width set for `spread_`.
   bool explicit_pairs_;
   Random random_;
   Sample sample_;

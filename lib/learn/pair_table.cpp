@@ -31,8 +31,8 @@ simd::PairSums PairTable::pair(const Loss& loss, std::size_t i, std::size_t firs
   const simd::Partners partners{count,           &score_[first], &outcome_[first],  &exact_[first],
                                 &weight_[first], &slope_[first], &curvature_[first]};
   simd::pair_gaps(row, partners, terms);
-  loss->derivatives({terms.u, count}, {terms.t, count}, {terms.slope, count},
-                    {terms.curvature, count});
+  loss->step_derivatives({terms.u, count}, {terms.t, count}, {terms.slope, count},
+                         {terms.curvature, count});
   const simd::PairSums sums = simd::sum_pairs(row, partners, terms);
   slope_[i] += sums.slope;
   curvature_[i] += sums.curvature;

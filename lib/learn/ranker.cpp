@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/checks.hpp"
+#include "learn/choices.hpp"
 #include "learn/learner.hpp"
 
 namespace pairstream {
@@ -19,44 +20,30 @@ const RankerOptions& validated(std::size_t dimension, const RankerOptions& optio
   return options;
 }
 
-void check_pairs(Rows a, Rows b, std::size_t dimension) {
-  check_rows(a, dimension);
-  check_rows(b, dimension);
-  check_count("the second list of rows", b.size(), a.size());
-}
-
-Scaling rearranged(const Scaling& scaling, ColumnMap columns) {
-  Scaling result;
-  for (const auto& source : columns) {
-    if (!source) {
-      throw InvalidOptions("a column cannot be added to a ranker whose scaling is fixed by hand");
-    }
-    result.centre.push_back(scaling.centre[*source]);
-    result.scale.push_back(scaling.scale[*source]);
-  }
-  return result;
-}
-
 }  // namespace
 
 void RankerOptions::validate() const {
-  require_between("budget", static_cast<double>(budget), 1, max_budget);
-  if (gamma) require_between("gamma", *gamma, 1e-30, 1e30);
-  if (regularization) require_between("regularization", *regularization, 1e-12, 1e12);
-  if (scaling) scaling->validate();
-  if (half_life) require_between("half_life", *half_life, 1, 1e15);
+  validate_ranges(*this);
+  if (loss->kind() != LossKind::likeness) return;
+  throw InvalidOptions("a difference of scores cannot learn the " + loss->name() +
+                       " loss, which asks how alike two rows are; use a symmetric pair model");
 }
 
 void persist(state::Archive& archive, RankerOptions& options) {
   archive.field("budget", options.budget);
   archive.field("gamma", options.gamma);
   archive.field("regularization", options.regularization);
+  archive.field("regularization_decay", options.regularization_decay);
   archive.field("scaling", options.scaling);
   archive.field("half_life", options.half_life);
   archive.field("kernel", options.kernel);
   std::string loss = options.loss->name();
   archive.field("loss", loss);
-  if (loss != options.loss->name()) options.loss = Loss::named(loss);
+  try {
+    if (loss != options.loss->name()) options.loss = Loss::named(loss);
+  } catch (const InvalidOptions&) {
+    archive.require(false, "its loss, '" + loss + "', is not built in, so pass it to load()");
+  }
   archive.field("seed", options.seed);
 }
 
@@ -67,12 +54,7 @@ struct Ranker::Impl {
   /// The first example decides whether this ranker learns from rows or from pairs.
   void expect(bool explicit_pairs) {
     if (explicit_pairs == learner.explicit_pairs()) return;
-    if (learner.summary().learned > 0) {
-      throw InvalidInput(explicit_pairs ? "this ranker has learned from rows, so it cannot take "
-                                          "explicit pairs; use a second ranker for them"
-                                        : "this ranker has learned from explicit pairs, so it "
-                                          "cannot take outcomes; use a second ranker for them");
-    }
+    if (learner.summary().learned > 0) refuse_mixed_examples("ranker", explicit_pairs);
     learner = Learner(dimension, options, explicit_pairs);
   }
 
@@ -115,6 +97,11 @@ struct Ranker::Impl {
 
 Ranker::Ranker(std::size_t dimension, const RankerOptions& options)
     : impl_(std::in_place, dimension, options) {}
+
+Ranker::Ranker(const Learner& learner)
+    : Ranker(learner.model().support().scaler().dimension(), learner.options()) {
+  impl_->learner = learner;
+}
 
 RankerStep Ranker::update(Row row, Outcome outcome) {
   check_row(row, impl_->dimension);
@@ -193,7 +180,9 @@ RankerSummary Ranker::summary() const { return impl_->learner.summary(); }
 
 Bytes Ranker::save() const { return state::save(ranker_kind, *this); }
 
-Ranker Ranker::load(ByteView bytes) { return state::load(ranker_kind, bytes, Ranker(1)); }
+Ranker Ranker::load(ByteView bytes, const Loss& own) {
+  return state::load(ranker_kind, bytes, Ranker(1, {.loss = own}));
+}
 
 void Ranker::persist(state::Archive& archive) { archive.configured(impl_); }
 

@@ -8,57 +8,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "simd/tile-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::CappedTag<float, lanes>;
 constexpr std::size_t width = hn::MaxLanes(Tag());
-
-/// The left factor of a product, as a[row * row_step + inner * inner_step], so that it may be a
-/// matrix, its transpose or one vector.
-struct Left {
-  const float* data;
-  std::size_t row_step;
-  std::size_t inner_step;
-};
-
-/// out += a b, on Rows rows and Vectors vectors of columns, all held in registers.
-template <std::size_t Rows, std::size_t Vectors>
-HWY_INLINE void add_tile(Left a, Block b, float* out, std::size_t out_stride) {
-  const Tag tag;
-  std::array<hn::Vec<Tag>, Rows * Vectors> sums;
-  HWY_UNROLL(16)
-  for (std::size_t s = 0; s < sums.size(); ++s) {
-    sums[s] = hn::LoadU(tag, out + s / Vectors * out_stride + s % Vectors * width);
-  }
-  for (std::size_t k = 0; k < b.rows; ++k) {
-    HWY_UNROLL(16)
-    for (std::size_t s = 0; s < sums.size(); ++s) {
-      sums[s] = hn::MulAdd(hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]),
-                           hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width), sums[s]);
-    }
-  }
-  HWY_UNROLL(16)
-  for (std::size_t s = 0; s < sums.size(); ++s) {
-    hn::StoreU(sums[s], tag, out + s / Vectors * out_stride + s % Vectors * width);
-  }
-}
-
-/// out += a b on Rows rows: the widest tiles first, then narrower ones for what is left.
-template <std::size_t Rows, std::size_t Vectors>
-HWY_INLINE void add_panel(Left a, Block b, float* out, std::size_t out_stride) {
-  constexpr std::size_t step = Vectors * width;
-  for (; b.columns >= step; b.columns -= step, b.data += step, out += step) {
-    add_tile<Rows, Vectors>(a, b, out, out_stride);
-  }
-  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1>(a, b, out, out_stride);
-}
-
-// Twelve sums and their operands fill the sixteen registers of AVX2.
-constexpr std::size_t panel_rows = 4;
-constexpr std::size_t panel_vectors = 3;
-constexpr std::size_t row_vectors = 9;
 
 void add_rows(const Block& a, const float* coefficients, float* out) {
   add_panel<1, row_vectors>({coefficients, 0, 1}, a, out, 0);

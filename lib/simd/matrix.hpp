@@ -12,44 +12,58 @@ inline constexpr std::size_t lanes = 16;
 
 constexpr std::size_t padded(std::size_t count) { return (count + lanes - 1) / lanes * lanes; }
 
-using Floats =
-    std::vector<float, boost::alignment::aligned_allocator<float, lanes * sizeof(float)>>;
+template <class T>
+using Aligned = std::vector<T, boost::alignment::aligned_allocator<T, lanes * sizeof(float)>>;
 
 /// A borrowed block of a row-major matrix. `columns` is a multiple of `lanes`.
-struct Block {
-  const float* data;
+template <class T>
+struct BasicBlock {
+  const T* data;
   std::size_t rows;
   std::size_t columns;
   std::size_t stride;
 };
 
 /// A row-major matrix that starts as zeros. Its width is rounded up to a multiple of `lanes`.
-class Matrix {
+template <class T>
+class BasicMatrix {
  public:
-  Matrix() = default;
-  Matrix(std::size_t rows, std::size_t columns)
+  BasicMatrix() = default;
+  BasicMatrix(std::size_t rows, std::size_t columns)
       : rows_(rows), columns_(padded(columns)), values_(rows_ * columns_) {}
+
+  /// Starts again as zeros of this shape. It allocates only to grow past its largest size so far.
+  void reset(std::size_t rows, std::size_t columns) {
+    rows_ = rows;
+    columns_ = padded(columns);
+    values_.assign(rows_ * columns_, 0);
+  }
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
-  [[nodiscard]] std::span<float> values() { return values_; }
-  [[nodiscard]] std::span<const float> values() const { return values_; }
-  std::span<float> operator[](std::size_t row) { return {&values_[row * columns_], columns_}; }
-  std::span<const float> operator[](std::size_t row) const {
+  [[nodiscard]] std::span<T> values() { return values_; }
+  [[nodiscard]] std::span<const T> values() const { return values_; }
+  std::span<T> operator[](std::size_t row) { return {&values_[row * columns_], columns_}; }
+  std::span<const T> operator[](std::size_t row) const {
     return {&values_[row * columns_], columns_};
   }
 
   /// `count` rows from `first` on, less the columns before `column`, a multiple of `lanes`.
-  [[nodiscard]] Block block(std::size_t first, std::size_t count, std::size_t column = 0) const {
+  [[nodiscard]] BasicBlock<T> block(std::size_t first, std::size_t count,
+                                    std::size_t column = 0) const {
     return {values_.data() + first * columns_ + column, count, columns_ - column, columns_};
   }
-  operator Block() const { return block(0, rows_); }
+  operator BasicBlock<T>() const { return block(0, rows_); }
 
  private:
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
-  Floats values_;
+  Aligned<T> values_;
 };
+
+using Floats = Aligned<float>;
+using Block = BasicBlock<float>;
+using Matrix = BasicMatrix<float>;
 
 /// For two padded arrays of one length.
 [[nodiscard]] float dot(std::span<const float> a, std::span<const float> b);

@@ -7,18 +7,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include <hwy/contrib/math/math-inl.h>
+#include "simd/sign-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::CappedTag<double, partner_lanes>;
-
-template <class D>
-HWY_INLINE hn::Vec<D> sign(D tag, hn::Vec<D> x) {
-  return hn::IfThenZeroElse(hn::Eq(x, hn::Zero(tag)), hn::CopySignToAbs(hn::Set(tag, 1), x));
-}
 
 void pair_gaps(const Member& row, const Partners& partners, const PairTerms& terms) {
   const Tag tag;
@@ -62,27 +57,6 @@ PairSums sum_pairs(const Member& row, const Partners& partners, const PairTerms&
           hn::GetLane(hn::SumOfLanes(tag, ordered)), hn::GetLane(hn::SumOfLanes(tag, agreement))};
 }
 
-template <class D>
-HWY_INLINE void logistic_at(D tag, std::size_t j, const PairTerms& out, const double* u,
-                            const double* t) {
-  const auto order = sign(tag, hn::LoadU(tag, u + j));
-  // Beyond a margin of 50 the derivatives are constant to double precision.
-  const auto margin = hn::Min(hn::Mul(order, hn::LoadU(tag, t + j)), hn::Set(tag, 50));
-  const auto odds = hn::Exp(tag, hn::Max(margin, hn::Set(tag, -50)));
-  const auto pull = hn::Div(order, hn::Add(hn::Set(tag, 1), odds));
-  hn::StoreU(hn::Neg(pull), tag, out.slope + j);
-  hn::StoreU(hn::Mul(hn::Mul(pull, pull), odds), tag, out.curvature + j);
-}
-
-void logistic_derivatives(std::size_t count, const double* u, const double* t, double* slope,
-                          double* curvature) {
-  const Tag tag;
-  const PairTerms out{nullptr, nullptr, slope, curvature};
-  std::size_t j = 0;
-  for (; j + hn::Lanes(tag) <= count; j += hn::Lanes(tag)) logistic_at(tag, j, out, u, t);
-  for (; j < count; ++j) logistic_at(hn::CappedTag<double, 1>(), j, out, u, t);
-}
-
 std::size_t count_below(std::span<const float> values, float x) {
   const hn::CappedTag<float, lanes> tag;
   std::size_t count = 0;
@@ -99,7 +73,6 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(count_below);
-HWY_EXPORT(logistic_derivatives);
 HWY_EXPORT(pair_gaps);
 HWY_EXPORT(sum_pairs);
 
@@ -109,12 +82,6 @@ void pair_gaps(const Member& row, const Partners& partners, const PairTerms& ter
 
 PairSums sum_pairs(const Member& row, const Partners& partners, const PairTerms& terms) {
   return HWY_DYNAMIC_DISPATCH(sum_pairs)(row, partners, terms);
-}
-
-void logistic_derivatives(std::span<const double> u, std::span<const double> t,
-                          std::span<double> slope, std::span<double> curvature) {
-  HWY_DYNAMIC_DISPATCH(logistic_derivatives)(u.size(), u.data(), t.data(), slope.data(),
-                                             curvature.data());
 }
 
 std::size_t count_below(std::span<const float> values, float x) {

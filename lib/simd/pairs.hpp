@@ -50,10 +50,6 @@ void pair_gaps(const Member& row, const Partners& partners, const PairTerms& ter
 [[nodiscard]] PairSums sum_pairs(const Member& row, const Partners& partners,
                                  const PairTerms& terms);
 
-/// The derivatives in t of log(1 + exp(-sign(u) t)), for spans of any one length.
-void logistic_derivatives(std::span<const double> u, std::span<const double> t,
-                          std::span<double> slope, std::span<double> curvature);
-
 /// How many of the padded `values` are below `x`.
 [[nodiscard]] std::size_t count_below(std::span<const float> values, float x);
 

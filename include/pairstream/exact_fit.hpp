@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "pairstream/pair_model.hpp"
+#include "pairstream/ranker.hpp"
+
+namespace pairstream {
+
+/// A weighted sample, borrowed from the caller. A row whose outcome is NaN takes no part.
+struct LabelledRows {
+  Rows rows;
+  std::span<const double> outcomes;
+  /// Finite, not negative and on any scale. Empty means equal weights.
+  std::span<const double> weights{};
+};
+
+struct SolverOptions {
+  /// Up to this many pairs, which is 2,048 rows, every pair enters the risk. Beyond, rows are dealt
+  /// at random into groups of at least 32 and paired within those, so that cost grows as n.
+  std::uint64_t max_pairs = std::uint64_t{1} << 22U;
+  /// The fit has converged once a Newton step would move it by less than this share of its norm.
+  /// If empty, 1e-10 when all pairs are used and 1e-5 when they are sampled.
+  std::optional<double> tolerance{};
+  std::size_t max_iterations = 200;
+
+  void validate() const;
+  bool operator==(const SolverOptions&) const = default;
+};
+
+struct FitSummary {
+  bool converged = false;  ///< For a loss that is not convex, to a local minimum.
+  std::size_t iterations = 0;
+  std::size_t rows = 0;     ///< Those with an outcome.
+  std::uint64_t pairs = 0;  ///< Ordered pairs in the risk, a row with itself included.
+  bool sampled = false;     ///< Whether those are fewer than all.
+  std::size_t support = 0;  ///< With no more rows than the budget, f is free in the whole RKHS.
+  double gamma = 0;
+  double regularization = 0;
+  std::string loss;         ///< Its name, with the width that was chosen.
+  double kernel_bound = 0;  ///< |k|_inf: no pair's features are longer than this.
+  double norm = 0;          ///< |f| in the RKHS.
+
+  bool operator==(const FitSummary&) const = default;
+};
+
+namespace exact {
+struct Expansion;
+struct Solution;
+}  // namespace exact
+
+/// A member of the RKHS on pairs: a fitted model, or a change in one. Immutable; copies are cheap.
+class PairFunction {
+ public:
+  /// Internal: ExactFit and the robustness tools make these.
+  explicit PairFunction(std::shared_ptr<const exact::Expansion> expansion)
+      : expansion_(std::move(expansion)) {}
+
+  [[nodiscard]] double operator()(Row a, Row b) const;
+  [[nodiscard]] double norm() const;
+  /// Throws InvalidInput unless both come from one fit or its reweightings, and at most one of
+  /// them brings rows of its own, as the influence of a new point does.
+  [[nodiscard]] PairFunction operator-(const PairFunction& other) const;
+
+ private:
+  std::shared_ptr<const exact::Expansion> expansion_;
+};
+
+/// The minimiser of sum_ij p_i p_j L(y_i - y_j, f(x_i, x_j)) + lambda |f|^2, where p is the rows'
+/// weights scaled to sum to 1, found by Newton's method in double precision.
+///
+/// What the options leave empty is chosen as the online model chooses it after one pass. With a
+/// `half_life`, earlier rows weigh less. Time and memory grow as n: no list of pairs is stored.
+/// A fit keeps its own copy of the rows. It is immutable, cheap to copy and safe to share.
+/// robustness.hpp says how far it can be trusted.
+class ExactFit {
+ public:
+  /// Fits f(x, x') = s(x) - s(x'). Throws InvalidInput unless two of the outcomes differ.
+  explicit ExactFit(const LabelledRows& data, const RankerOptions& options = {},
+                    const SolverOptions& solver = {});
+  /// Fits a general pair model.
+  ExactFit(const LabelledRows& data, const PairModelOptions& options,
+           const SolverOptions& solver = {});
+
+  /// The fit of the same rows under other weights, with the same units, kernel, loss and lambda.
+  [[nodiscard]] ExactFit reweighted(std::span<const double> weights) const;
+
+  /// f(a, b)
+  [[nodiscard]] double compare(Row a, Row b) const;
+  void compare(Rows a, Rows b, std::span<double> values) const;
+  /// The mean of f(row, x) over the fitted rows x. For a difference of scores, s(row) less its
+  /// mean.
+  [[nodiscard]] double score(Row row) const;
+  void score(Rows rows, std::span<double> scores) const;
+  [[nodiscard]] PairFunction function() const;
+
+  /// The mean of L(u, f) - L(u, 0) over pairs of the fitted rows, without the penalty.
+  [[nodiscard]] double shifted_risk() const;
+  /// The same on other rows, whose pairs are sampled by the same rule.
+  [[nodiscard]] double shifted_risk(const LabelledRows& data) const;
+
+  /// An online model that starts from this fit, in single precision, as if it had seen the rows.
+  /// Each throws InvalidOptions if the fit was made with the other's options.
+  [[nodiscard]] Ranker ranker() const;
+  [[nodiscard]] PairModel pair_model() const;
+
+  [[nodiscard]] std::size_t dimension() const;
+  [[nodiscard]] FitSummary summary() const;
+
+  /// Internal: what the robustness tools work on.
+  [[nodiscard]] const exact::Solution& solution() const { return *solution_; }
+
+ private:
+  explicit ExactFit(std::shared_ptr<const exact::Solution> solution)
+      : solution_(std::move(solution)) {}
+
+  std::shared_ptr<const exact::Solution> solution_;
+};
+
+}  // namespace pairstream

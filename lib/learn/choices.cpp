@@ -1,0 +1,125 @@
+#include "learn/choices.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/checks.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::size_t least_sample_rows = 2048;
+/// Older rows carry under 2% of the weight.
+constexpr double half_lives_sampled = 6;
+constexpr double least_faded_rows = 64;
+
+/// A batch is at most this share of the stream, so the first rows each move the model at once.
+constexpr double largest_batch_share = 1.0 / 32;
+/// Single precision cannot resolve a smaller penalty.
+constexpr double smallest_ridge = 1e-7;
+/// Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
+constexpr double ridge_decay = 0.75;
+/// A fitted model orders many pairs with confidence, and those add no curvature.
+constexpr double fitted_stiffness = 0.5;
+
+}  // namespace
+
+void validate_ranges(const RankerOptions& options) {
+  require_between("budget", static_cast<double>(options.budget), 1, max_budget);
+  if (options.gamma) require_between("gamma", *options.gamma, 1e-30, 1e30);
+  if (options.regularization) {
+    require_between("regularization", *options.regularization, 1e-12, 1e12);
+  }
+  if (options.scaling) options.scaling->validate();
+  if (options.half_life) require_between("half_life", *options.half_life, 1, 1e15);
+  const double decay = options.regularization_decay;
+  if (decay == 0) return;
+  if (!options.regularization) {
+    throw InvalidOptions("regularization_decay needs a regularization to start from; set both");
+  }
+  if (decay > 0 && decay < 0.5) return;
+  throw InvalidOptions(fmt::format(
+      "regularization_decay is {} but must be at least 0 and below 0.5, so that lambda^2 n grows",
+      decay));
+}
+
+Sample empty_sample(std::size_t dimension, const RankerOptions& options, bool explicit_pairs) {
+  const std::size_t members = explicit_pairs ? 2 : 1;
+  std::size_t rows = std::max(least_sample_rows, 4 * options.budget) / members;
+  if (options.half_life) {
+    // A forgetful model rebuilds for ever, and its sample is never the main source of its noise.
+    rows = static_cast<std::size_t>(std::clamp(half_lives_sampled * *options.half_life,
+                                               least_faded_rows, static_cast<double>(rows) / 2));
+  }
+  return {members * dimension, rows};
+}
+
+bool batch_is_full(std::size_t size, std::size_t most, const Sample& sample) {
+  return size >= most || static_cast<double>(size) >= largest_batch_share * sample.total();
+}
+
+Scaler choose_scaler(const RankerOptions& options, Rows rows) {
+  return options.scaling ? Scaler(rows.width(), *options.scaling) : Scaler(rows);
+}
+
+double choose_spread(const RankerOptions& options, const Sample& sample) {
+  if (options.scaling || !options.loss->for_spread(1)) return 0;
+  std::vector<double> outcomes(sample.size());
+  for (std::size_t i = 0; i < outcomes.size(); ++i) outcomes[i] = sample.outcome(i).value;
+  const double inverse = Scaler(Rows(outcomes, 1)).inverse_scale().front();
+  return inverse > 0 ? 1 / inverse : 0;
+}
+
+Loss sized_loss(const RankerOptions& options, double spread) {
+  return spread > 0 ? options.loss.for_spread(spread) : options.loss;
+}
+
+double choose_lambda(const RankerOptions& options, const Sample& sample, double ridge,
+                     double stiffness, double evidence) {
+  if (options.regularization) {
+    return *options.regularization /
+           std::pow(std::max(sample.total(), 1.0), options.regularization_decay);
+  }
+  // A stream with more evidence than the sample needs less of a ridge.
+  const double surplus = std::max(1.0, evidence / static_cast<double>(sample.size()));
+  return fitted_stiffness * stiffness *
+         std::max(ridge / std::pow(surplus, ridge_decay), smallest_ridge) / 2;
+}
+
+Scaling rearranged(const Scaling& scaling, ColumnMap columns) {
+  Scaling result;
+  for (const auto& source : columns) {
+    if (!source) {
+      throw InvalidOptions("a column cannot be added to a model whose scaling is fixed by hand");
+    }
+    result.centre.push_back(scaling.centre[*source]);
+    result.scale.push_back(scaling.scale[*source]);
+  }
+  return result;
+}
+
+void rearrange(Sample& sample, ColumnMap columns, std::size_t old_dimension) {
+  std::vector<std::optional<std::size_t>> sources;
+  for (std::size_t first = 0; first < sample.rows().width(); first += old_dimension) {
+    for (const auto& source : columns) {
+      sources.push_back(source ? std::optional(first + *source) : std::nullopt);
+    }
+  }
+  sample.change_columns(sources);
+}
+
+void refuse_mixed_examples(std::string_view model, bool explicit_pairs) {
+  throw InvalidInput(fmt::format(
+      "this {0} has learned from {1}, so it cannot take {2}; use a second {0} for them", model,
+      explicit_pairs ? "rows" : "explicit pairs", explicit_pairs ? "explicit pairs" : "outcomes"));
+}
+
+void check_pairs(Rows a, Rows b, std::size_t dimension) {
+  check_rows(a, dimension);
+  check_rows(b, dimension);
+  check_count("the second list of rows", b.size(), a.size());
+}
+
+}  // namespace pairstream

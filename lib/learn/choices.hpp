@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "features/sample.hpp"
+#include "features/scaler.hpp"
+#include "pairstream/ranker.hpp"
+
+// What every pairwise learner works out from its options and its sample in the same way.
+namespace pairstream {
+
+/// Throws InvalidOptions unless the options, but for their loss, are in range.
+void validate_ranges(const RankerOptions& options);
+
+/// A sample of rows, or of explicit pairs, with the room that these options call for.
+[[nodiscard]] Sample empty_sample(std::size_t dimension, const RankerOptions& options,
+                                  bool explicit_pairs);
+
+/// Whether `size` examples are enough to move the model, which takes `most` at a time at most.
+[[nodiscard]] bool batch_is_full(std::size_t size, std::size_t most, const Sample& sample);
+
+[[nodiscard]] Scaler choose_scaler(const RankerOptions& options, Rows rows);
+
+/// The spread of the sample's outcomes, or zero if they have none or units are fixed by hand.
+[[nodiscard]] double choose_spread(const RankerOptions& options, const Sample& sample);
+[[nodiscard]] Loss sized_loss(const RankerOptions& options, double spread);
+
+/// `ridge` was tuned on `sample`, and `stiffness` is the risk's curvature where all scores are
+/// zero.
+[[nodiscard]] double choose_lambda(const RankerOptions& options, const Sample& sample, double ridge,
+                                   double stiffness, double evidence);
+
+/// The scaling after a change of columns. Throws InvalidOptions if one is added.
+[[nodiscard]] Scaling rearranged(const Scaling& scaling, ColumnMap columns);
+/// The same change, for the sample's examples: both members of a pair undergo it.
+void rearrange(Sample& sample, ColumnMap columns, std::size_t old_dimension);
+
+/// Throws InvalidInput, for an example of the other sort than a `model` has learned from.
+[[noreturn]] void refuse_mixed_examples(std::string_view model, bool explicit_pairs);
+/// Throws InvalidInput unless `a` and `b` are equally many rows of this width.
+void check_pairs(Rows a, Rows b, std::size_t dimension);
+
+}  // namespace pairstream

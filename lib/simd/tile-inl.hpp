@@ -1,0 +1,69 @@
+// Included once per instruction set, so its guard toggles as Highway's own do.
+#if defined(PAIRSTREAM_SIMD_TILE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PAIRSTREAM_SIMD_TILE_INL
+#undef PAIRSTREAM_SIMD_TILE_INL
+#else
+#define PAIRSTREAM_SIMD_TILE_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+
+#include "simd/matrix.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pairstream::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The left factor of a product, as a[row * row_step + inner * inner_step], so that it may be a
+/// matrix, its transpose or one vector.
+template <class T>
+struct Left {
+  const T* data;
+  std::size_t row_step;
+  std::size_t inner_step;
+};
+
+/// out += a b, on Rows rows and Vectors vectors of columns, all held in registers.
+template <std::size_t Rows, std::size_t Vectors, class T>
+HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
+  const hn::CappedTag<T, lanes> tag;
+  constexpr std::size_t width = hn::MaxLanes(tag);
+  std::array<hn::Vec<decltype(tag)>, Rows * Vectors> sums;
+  HWY_UNROLL(16)
+  for (std::size_t s = 0; s < sums.size(); ++s) {
+    sums[s] = hn::LoadU(tag, out + s / Vectors * out_stride + s % Vectors * width);
+  }
+  for (std::size_t k = 0; k < b.rows; ++k) {
+    HWY_UNROLL(16)
+    for (std::size_t s = 0; s < sums.size(); ++s) {
+      sums[s] = hn::MulAdd(hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]),
+                           hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width), sums[s]);
+    }
+  }
+  HWY_UNROLL(16)
+  for (std::size_t s = 0; s < sums.size(); ++s) {
+    hn::StoreU(sums[s], tag, out + s / Vectors * out_stride + s % Vectors * width);
+  }
+}
+
+/// out += a b on Rows rows: the widest tiles first, then narrower ones for what is left.
+template <std::size_t Rows, std::size_t Vectors, class T>
+HWY_INLINE void add_panel(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
+  constexpr std::size_t step = Vectors * hn::MaxLanes(hn::CappedTag<T, lanes>());
+  for (; b.columns >= step; b.columns -= step, b.data += step, out += step) {
+    add_tile<Rows, Vectors>(a, b, out, out_stride);
+  }
+  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1>(a, b, out, out_stride);
+}
+
+// Twelve sums and their operands fill the sixteen registers of AVX2.
+constexpr std::size_t panel_rows = 4;
+constexpr std::size_t panel_vectors = 3;
+constexpr std::size_t row_vectors = 9;
+
+}  // namespace pairstream::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
