@@ -23,12 +23,20 @@ void eliminate(const Matrix& source, std::size_t count, std::size_t column, std:
   add_rows(source.block(0, count, from), scratch, target.subspan(from));
 }
 
-Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)) {
-  Floats scratch(upper_.rows());
+Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), scratch_(upper_.rows()) {
+  factor(ridge);
+}
+
+void Cholesky::refactor(const Matrix& a, float ridge) {
+  upper_ = a;
+  factor(ridge);
+}
+
+void Cholesky::factor(float ridge) {
   for (std::size_t j = 0; j < upper_.rows(); ++j) {
     const std::span<float> row = upper_[j];
     const float floor = ridge + pivot_jitter * row[j] + smallest_pivot;
-    eliminate(upper_, j, j, j - j % lanes, row, scratch);
+    eliminate(upper_, j, j, j - j % lanes, row, scratch_);
     // A negative remainder is rounding alone, and shows how little of this row can be trusted.
     const float pivot = std::sqrt(std::abs(row[j]) + floor);
     std::ranges::fill(row.first(j), 0.F);

@@ -15,6 +15,8 @@ class Cholesky {
   /// Reads the upper triangle of `a`. A pivot that rounding has eaten is raised, so any positive
   /// semidefinite `a` gives a finite factor.
   Cholesky(Matrix a, float ridge);
+  /// Starts again from another matrix of the same size, with no allocation.
+  void refactor(const Matrix& a, float ridge);
 
   /// x = (A + ridge I)^-1 x
   void solve(std::span<float> x) const;
@@ -24,7 +26,10 @@ class Cholesky {
   [[nodiscard]] Matrix whiten(Matrix b) const;
 
  private:
+  void factor(float ridge);
+
   Matrix upper_;
+  Floats scratch_;
 };
 
 [[nodiscard]] Matrix identity(std::size_t size);

@@ -155,21 +155,35 @@ void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const fl
   }
 }
 
+Matrix transposed(const Matrix& a) {
+  Matrix result(a.columns(), a.rows());
+  for (std::size_t i = 0; i < a.rows(); ++i) {
+    for (std::size_t j = 0; j < a.columns(); ++j) result[j][i] = a[i][j];
+  }
+  return result;
+}
+
+void add_times_upper(const Block& a, const Matrix& u, Matrix& sum) {
+  HWY_DYNAMIC_DISPATCH(times_upper)(a, u, sum.values().data());
+}
+
 Matrix times_lower_transposed(Block a, const Matrix& l) {
   Matrix upper(l.columns(), l.columns());
   for (std::size_t i = 0; i < l.rows(); ++i) {
     for (std::size_t j = 0; j <= i; ++j) upper[j][i] = l[i][j];
   }
   Matrix product(a.rows, a.columns);
-  HWY_DYNAMIC_DISPATCH(times_upper)(a, upper, product.values().data());
+  add_times_upper(a, upper, product);
   return product;
 }
 
 Matrix gram(Block a) {
   Matrix product(a.columns, a.columns);
-  HWY_DYNAMIC_DISPATCH(gram)(a, product.values().data());
+  add_gram(a, product);
   return product;
 }
+
+void add_gram(const Block& a, Matrix& sum) { HWY_DYNAMIC_DISPATCH(gram)(a, sum.values().data()); }
 
 }  // namespace pairstream::simd
 #endif

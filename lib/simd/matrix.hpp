@@ -86,10 +86,17 @@ inline void add(std::span<float> sum, float factor, std::span<const float> part)
 /// row = (row - shift) factor, for each row of `a` and its own factor.
 void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors);
 
+/// Its rows include those that the padding of `a` gives.
+[[nodiscard]] Matrix transposed(const Matrix& a);
+
+/// sum += a u for an upper triangular u, on the first rows of `sum`.
+void add_times_upper(const Block& a, const Matrix& u, Matrix& sum);
 /// a l' for a lower triangular l.
 [[nodiscard]] Matrix times_lower_transposed(Block a, const Matrix& l);
 
 /// The upper triangle of a' a. What lies below the diagonal is unspecified.
 [[nodiscard]] Matrix gram(Block a);
+/// sum += gram(a)
+void add_gram(const Block& a, Matrix& sum);
 
 }  // namespace pairstream::simd
