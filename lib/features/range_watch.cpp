@@ -6,32 +6,38 @@
 namespace pairstream {
 namespace {
 
-constexpr double usual_range = 3;  // In units of the sensor's scale.
+constexpr float usual_range = 3;  // In units of the sensor's scale.
 constexpr float familiar_share = 0.03F;
 constexpr float look_weight = 1.F / 32;
 constexpr float departed_share = 0.25F;
 
-bool is_outside(const Scaler& scaler, std::size_t column, double reading) {
-  const double centre = scaler.centre()[column];
-  const double inverse_scale = scaler.inverse_scale()[column];
-  if (inverse_scale == 0) return !std::isnan(reading) && reading != centre;
-  return std::abs(reading - centre) * inverse_scale > usual_range;
+bool is_outside(const Scaler& scaler, std::size_t column, double reading, float z) {
+  if (scaler.inverse_scale()[column] != 0) return std::abs(z) > usual_range;
+  return !std::isnan(reading) && reading != scaler.centre()[column];
 }
 
 }  // namespace
 
-RangeWatch::RangeWatch(const Scaler& scaler, Rows rows) : outside_(rows.width()) {
+RangeWatch::RangeWatch(const Scaler& scaler, Rows rows)
+    : outside_(rows.width()), ones_(rows.width(), 1), z_(rows.width()) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < rows.width(); ++j) outside_[j] += is_outside(scaler, j, rows[i][j]);
+    measure(scaler, rows[i]);
+    for (std::size_t j = 0; j < rows.width(); ++j)
+      outside_[j] += is_outside(scaler, j, rows[i][j], z_[j]);
   }
   for (float& count : outside_) count = count > familiar_share * rows.size() ? NAN : 0;
 }
 
+void RangeWatch::measure(const Scaler& scaler, Row row) {
+  simd::standardise(row, scaler.units(ones_.data(), /*squash=*/false), z_.data());
+}
+
 bool RangeWatch::observe(const Scaler& scaler, Row row) {
+  measure(scaler, row);
   bool departed = false;
   for (std::size_t j = 0; j < outside_.size(); ++j) {
     float& share = outside_[j];
-    share += look_weight * ((is_outside(scaler, j, row[j]) ? 1.F : 0.F) - share);
+    share += look_weight * ((is_outside(scaler, j, row[j], z_[j]) ? 1.F : 0.F) - share);
     if (share < 1e-6F) share = 0;  // Subnormals are slow.
     departed |= share > departed_share;
   }

@@ -21,8 +21,12 @@ class RangeWatch {
   void persist(state::Archive& archive);
 
  private:
+  /// Sets `z_` to the row in the scaler's units.
+  void measure(const Scaler& scaler, Row row);
   /// Per column, the recent share of looks that fell outside. NaN if it is not watched.
   std::vector<float> outside_;
+  std::vector<float> ones_;
+  std::vector<float> z_;
 };
 
 }  // namespace pairstream

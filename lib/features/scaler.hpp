@@ -5,6 +5,7 @@
 
 #include "pairstream/kernel.hpp"
 #include "pairstream/rows.hpp"
+#include "simd/kernel_row.hpp"
 #include "state/archive.hpp"
 
 namespace pairstream {
@@ -13,12 +14,21 @@ namespace pairstream {
 /// does every reading of an idle column, one that has not been seen to vary.
 class Scaler {
  public:
+  /// A machine that is either off or running leaves a wide gap between its readings, beside which
+  /// all variation within a mode looks like nothing. Closing it makes z piecewise linear in x.
+  enum class Gaps { kept, closed };
+
   /// Every column is idle.
   explicit Scaler(std::size_t dimension);
   /// Throws InvalidOptions unless `scaling` has `dimension` columns.
   Scaler(std::size_t dimension, const Scaling& scaling);
   /// Estimates each column's units from its quantiles, so that spikes do not move them.
-  explicit Scaler(Rows rows);
+  explicit Scaler(Rows rows, Gaps gaps = Gaps::kept);
+
+  /// For simd::standardise. `stretch` has one entry per column.
+  [[nodiscard]] simd::Units units(const float* stretch, bool squash) const {
+    return {centre_.data(), inverse_scale_.data(), gaps_, stretch, squash};
+  }
 
   [[nodiscard]] std::size_t dimension() const { return centre_.size(); }
   /// NaN for a column that has had no reading.
@@ -31,8 +41,10 @@ class Scaler {
   void persist(state::Archive& archive);
 
  private:
+  void estimate(std::size_t column, std::vector<double>& readings, Gaps gaps);
   std::vector<double> centre_;
   std::vector<double> inverse_scale_;
+  std::vector<double> gaps_;  ///< Laid out as in simd::Units, and measured from the centre.
 };
 
 }  // namespace pairstream

@@ -109,13 +109,6 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
   return chosen;
 }
 
-void SupportSet::place(Row row, float* z) const {
-  simd::standardise(
-      row,
-      {scaler_.centre().data(), scaler_.inverse_scale().data(), stretch_.data(), kernel_.linear},
-      z);
-}
-
 void SupportSet::radial(const float* z, const simd::Matrix& centres, float* out) const {
   simd::radial_row(z, centres, rate_, kernel_.shape == KernelShape::laplacian, out);
 }

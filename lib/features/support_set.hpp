@@ -28,6 +28,12 @@ class SupportSet {
   SupportSet(Scaler scaler, Kernel kernel, double gamma, std::span<const float> stretch, Rows rows,
              std::size_t budget, Random& random);
 
+  /// Writes the coordinates that the kernel sees: scaled, squashed and stretched.
+  template <class T>
+  void place(Row row, T* z) const {
+    simd::standardise(row, scaler_.units(stretch_.data(), kernel_.linear), z);
+  }
+
   /// Writes width() features. Cost: O(m d); no allocation.
   void features(Row row, std::span<float> out) const;
   [[nodiscard]] simd::Matrix features(Rows rows) const;
@@ -52,7 +58,7 @@ class SupportSet {
 
  private:
   void make_room(std::size_t size);
-  void place(Row row, float* z) const;
+
   void radial(const float* z, const simd::Matrix& centres, float* out) const;
   [[nodiscard]] std::vector<std::size_t> pivots(const simd::Matrix& candidates, std::size_t count,
                                                 std::size_t budget, Random& random) const;

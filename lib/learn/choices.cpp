@@ -61,7 +61,8 @@ bool batch_is_full(std::size_t size, std::size_t most, const Sample& sample) {
 }
 
 Scaler choose_scaler(const RankerOptions& options, Rows rows) {
-  return options.scaling ? Scaler(rows.width(), *options.scaling) : Scaler(rows);
+  return options.scaling ? Scaler(rows.width(), *options.scaling)
+                         : Scaler(rows, Scaler::Gaps::closed);
 }
 
 double choose_spread(const RankerOptions& options, const Sample& sample) {

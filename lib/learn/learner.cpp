@@ -47,7 +47,7 @@ void Learner::advance() {
     schedule_.hasten();
   }
   if (schedule_.rebuild_due()) {
-    rebuild(sample_scores());
+    rebuild(inherit());
   } else if (schedule_.calibration_due(sample_.total())) {
     model_.calibrate(sample_);
     schedule_.calibrated();
@@ -64,36 +64,36 @@ void Learner::close_batch() {
   }
 }
 
-simd::Floats Learner::sample_scores() const {
-  simd::Floats scores(sample_.size());
+Learner::Inheritance Learner::inherit() const {
+  Inheritance old{Standing(sample_), 0, simd::Floats(sample_.size()),
+                  std::vector<float>(dimension_, 1)};
+  old.evidence = sample_.total() * (explicit_pairs_ ? 1 : old.standing.pair_share);
   simd::Floats features(model_.support().width());
-  for (std::size_t i = 0; i < scores.size(); ++i) {
+  for (std::size_t i = 0; i < sample_.size(); ++i) {
     example_features(model_.support(), sample_.row(i), features);
-    scores[i] = static_cast<float>(model_.score(features));
+    old.scores[i] = static_cast<float>(model_.score(features));
   }
-  return scores;
+  // A kernel or units that were fixed by hand are taken as they are.
+  if (!options_.gamma && !options_.scaling) {
+    old.stretch = relevance(model_.support(), model_.weights(), single_rows(), old.evidence);
+  }
+  return old;
 }
 
-SupportSet Learner::choose_support(const Standing& standing, double evidence, bool retune) {
+SupportSet Learner::choose_support(const Inheritance& old, bool retune) {
   const Rows rows = single_rows();
   const Scaler scaler = choose_scaler(options_, rows);
-  // A kernel or units that were fixed by hand are taken as they are.
-  const std::vector<float> stretch =
-      options_.gamma || options_.scaling
-          ? std::vector<float>()
-          : relevance(model_.support(), model_.weights(), rows, evidence);
   const auto support_for = [&](double locality) {
     const double gamma = options_.gamma.value_or(locality / scaler.live_columns());
-    return SupportSet(scaler, options_.kernel, gamma, stretch, rows, options_.budget, random_);
+    return SupportSet(scaler, options_.kernel, gamma, old.stretch, rows, options_.budget, random_);
   };
-  if (retune) tuning_ = tune(tuning_, !options_.gamma, sample_, standing, support_for);
+  if (retune) tuning_ = tune(tuning_, !options_.gamma, sample_, old.standing, support_for);
   return support_for(tuning_.locality);
 }
 
-void Learner::rebuild(std::span<const float> old_scores) {
-  const Standing standing(sample_);
-  const double evidence = sample_.total() * (explicit_pairs_ ? 1 : standing.pair_share);
-  const bool retune = schedule_.tuning_due(evidence) && standing.pair_share > 0 &&
+void Learner::rebuild(const Inheritance& old) {
+  const double evidence = old.evidence;
+  const bool retune = schedule_.tuning_due(evidence) && old.standing.pair_share > 0 &&
                       !(options_.gamma && options_.regularization);
   schedule_.rebuilt(evidence, retune);
   if (evidence == 0) {
@@ -101,11 +101,11 @@ void Learner::rebuild(std::span<const float> old_scores) {
     return;
   }
 
-  SupportSet support = choose_support(standing, evidence, retune);
+  SupportSet support = choose_support(old, retune);
   const simd::Matrix whitener = support.whitener();
   simd::Matrix features =
       simd::times_lower_transposed(example_features(support, sample_.rows()), whitener);
-  simd::Floats weights = project(features, old_scores);
+  simd::Floats weights = project(features, old.scores);
 
   spread_ = choose_spread(options_, sample_);
   loss_ = sized_loss(options_, spread_);
@@ -113,7 +113,8 @@ void Learner::rebuild(std::span<const float> old_scores) {
   const double lambda = choose_lambda(options_, sample_, tuning_.ridge, risk.stiffness(), evidence);
   // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
   const bool refit = evidence <= static_cast<double>(sample_.capacity());
-  SampleRisk::Hessian hessian = refit ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
+  SampleRisk::Hessian hessian =
+      refit ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
   install(std::move(support), whitener, weights, std::move(hessian), lambda);
 }
 
@@ -131,7 +132,7 @@ void Learner::install(SupportSet support, const simd::Matrix& whitener,
 
 void Learner::settle() {
   close_batch();
-  rebuild(sample_scores());
+  rebuild(inherit());
   batch_.open(model_, sample_, random_);
 }
 
@@ -148,14 +149,17 @@ void Learner::adopt(std::span<const float> weights) {
 
 void Learner::change_columns(ColumnMap columns, const RankerOptions& options) {
   close_batch();
-  const simd::Floats old_scores = sample_scores();
+  Inheritance old = inherit();
+  std::vector<float> stretch;
+  for (const auto& source : columns) stretch.push_back(source ? old.stretch[*source] : 1);
+  old.stretch = std::move(stretch);
   rearrange(sample_, columns, dimension_);
   dimension_ = columns.size();
   options_ = options;
   model_ = ScoreModel(dimension_, options_.kernel);
   batch_ = Batch(sample_.rows().width());
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
-  rebuild(old_scores);
+  rebuild(old);
   batch_.open(model_, sample_, random_);
 }
 

@@ -45,13 +45,20 @@ class Learner {
   void persist(state::Archive& archive);
 
  private:
+  /// What a rebuild takes over from the sample and the model so far.
+  struct Inheritance {
+    Standing standing;
+    double evidence;
+    simd::Floats scores;         ///< Per example.
+    std::vector<float> stretch;  ///< Per column.
+  };
+
   void close_batch();
   /// The sample's rows, with each member of a pair as a row of its own.
   [[nodiscard]] Rows single_rows() const { return {sample_.rows().values(), dimension_}; }
-  [[nodiscard]] simd::Floats sample_scores() const;
-  /// `old_scores` are what the model so far gives the sample's examples.
-  void rebuild(std::span<const float> old_scores);
-  [[nodiscard]] SupportSet choose_support(const Standing& standing, double evidence, bool retune);
+  [[nodiscard]] Inheritance inherit() const;
+  void rebuild(const Inheritance& old);
+  [[nodiscard]] SupportSet choose_support(const Inheritance& old, bool retune);
   /// Makes the model that has these weights on the whitened features, and its curvature.
   void install(SupportSet support, const simd::Matrix& whitener, std::span<const float> weights,
                SampleRisk::Hessian hessian, double lambda);

@@ -1,6 +1,7 @@
 #include "simd/kernel_row.hpp"
 
 #include <array>
+#include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernel_row.cpp"
@@ -13,28 +14,56 @@ HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// The readings' distance from their centres, from column `j` on, with the gaps closed.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> offsets(Tag tag, std::size_t j, std::span<const double> x,
+                                const Units& units) {
+  const auto whole = hn::Sub(hn::LoadU(tag, &x[j]), hn::LoadU(tag, units.centre + j));
+  auto offset = whole;
+  for (std::size_t at = j; at < units.gaps.size(); at += 3 * x.size()) {
+    const auto start = hn::LoadU(tag, &units.gaps[at]);
+    const auto end = hn::LoadU(tag, &units.gaps[at + x.size()]);
+    const auto crossed =
+        hn::Sub(hn::Clamp(whole, start, end), hn::Clamp(hn::Zero(tag), start, end));
+    offset = hn::NegMulAdd(crossed, hn::LoadU(tag, &units.gaps[at + 2 * x.size()]), offset);
+  }
+  return offset;
+}
+
 /// Standardises whole vectors of at most Lanes from `j` on, then the rest in narrower ones.
-template <std::size_t Lanes>
+template <std::size_t Lanes, class T>
 HWY_INLINE void standardise_from(std::size_t j, std::span<const double> x, const Units& units,
-                                 float* z) {
+                                 T* z) {
   const hn::CappedTag<double, Lanes> wide;
   const hn::Rebind<float, decltype(wide)> narrow;
+  const hn::Rebind<T, decltype(wide)> out;
   const auto limit = hn::Set(wide, 1e12);  // Sums of its square still fit a float.
   for (; j + hn::Lanes(wide) <= x.size(); j += hn::Lanes(wide)) {
-    auto exact = hn::Mul(hn::Sub(hn::LoadU(wide, &x[j]), hn::LoadU(wide, units.centre + j)),
-                         hn::LoadU(wide, units.inverse_scale + j));
+    auto exact = hn::Mul(offsets(wide, j, x, units), hn::LoadU(wide, units.inverse_scale + j));
     exact = hn::IfThenZeroElse(hn::IsNaN(exact), hn::Clamp(exact, hn::Neg(limit), limit));
-    auto value = hn::DemoteTo(narrow, exact);
-    if (units.squash) {
-      const auto relative = hn::Mul(value, hn::Set(narrow, 1 / squash_limit));
-      value = hn::Div(value, hn::Sqrt(hn::MulAdd(relative, relative, hn::Set(narrow, 1))));
+    hn::Vec<decltype(out)> value;
+    hn::Vec<decltype(out)> stretch;
+    if constexpr (std::is_same_v<T, float>) {
+      value = hn::DemoteTo(narrow, exact);
+      stretch = hn::LoadU(narrow, units.stretch + j);
+    } else {
+      value = exact;
+      stretch = hn::PromoteTo(wide, hn::LoadU(narrow, units.stretch + j));
     }
-    hn::StoreU(hn::Mul(value, hn::LoadU(narrow, units.stretch + j)), narrow, z + j);
+    if (units.squash) {
+      const auto relative = hn::Mul(value, hn::Set(out, 1 / squash_limit));
+      value = hn::Div(value, hn::Sqrt(hn::MulAdd(relative, relative, hn::Set(out, 1))));
+    }
+    hn::StoreU(hn::Mul(value, stretch), out, z + j);
   }
   if constexpr (Lanes > 1) standardise_from<Lanes / 2>(j, x, units, z);
 }
 
-void standardise(std::span<const double> x, const Units& units, float* z) {
+void standardise_floats(std::span<const double> x, const Units& units, float* z) {
+  standardise_from<8>(0, x, units, z);
+}
+
+void standardise_doubles(std::span<const double> x, const Units& units, double* z) {
   standardise_from<8>(0, x, units, z);
 }
 
@@ -76,10 +105,15 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(radial_row);
-HWY_EXPORT(standardise);
+HWY_EXPORT(standardise_doubles);
+HWY_EXPORT(standardise_floats);
 
 void standardise(std::span<const double> x, const Units& units, float* z) {
-  HWY_DYNAMIC_DISPATCH(standardise)(x, units, z);
+  HWY_DYNAMIC_DISPATCH(standardise_floats)(x, units, z);
+}
+
+void standardise(std::span<const double> x, const Units& units, double* z) {
+  HWY_DYNAMIC_DISPATCH(standardise_doubles)(x, units, z);
 }
 
 void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out) {

@@ -13,14 +13,17 @@ inline constexpr float squash_limit = 4;
 struct Units {
   const double* centre;
   const double* inverse_scale;
+  std::span<const double> gaps;  ///< In layers: every column's start, then end, then removed share.
   const float* stretch;
   bool squash;
 };
 
 /// z = (x - centre) inverse_scale, in double precision until the result is small enough for a
-/// float. NaN gives zero. With `squash`, z becomes z / sqrt(1 + (z / squash_limit)^2). Last, it is
-/// multiplied by `stretch`.
+/// float. NaN gives zero. Of each gap that lies between x and the centre, its share is left out.
+/// With `squash`, z becomes z / sqrt(1 + (z / squash_limit)^2). Last, it is multiplied by
+/// `stretch`.
 void standardise(std::span<const double> x, const Units& units, float* z);
+void standardise(std::span<const double> x, const Units& units, double* z);
 
 /// out[j] = exp(-gamma |z - c_j|^2), or exp(-gamma |z - c_j|) with `root`, where c_j is column j of
 /// `centres`. Values are floored near 1e-13, which keeps later products clear of subnormals.

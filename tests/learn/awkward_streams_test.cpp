@@ -136,13 +136,23 @@ TEST_CASE("a sensor that wakes at row 1,000,000 is in use within 5,000 rows") {
 
 TEST_CASE("a stream that moves to a new region is learned there, and the old one is kept") {
   const auto wave = [](Row x) { return std::sin(2 * x[0]) + 0.5 * x[1]; };
-  const auto moved = [](double x) { return x + 8; };
+  const auto moved = [](double x) { return x + 30; };
   const auto flipped = [&](Row x) { return -wave(x); };
   Ranker ranker = trained(autoregressive(150'000, 2, 0.5, wave, 0.1, 1));
   const Dataset after = with_column(autoregressive(8000, 2, 0.5, flipped, 0.1, 2), 0, moved);
   ranker.update(after.rows(), after.outcomes);
   CHECK(concordance(ranker, with_column(fresh(2, flipped), 0, moved)) > 0.8);
   CHECK(concordance(ranker, fresh(2, wave)) > 0.8);
+}
+
+TEST_CASE("variation within a machine's modes is learned, however far apart the modes lie") {
+  const auto with_modes = [](Dataset data) {
+    for (std::size_t at = 0; at < data.readings.size(); ++at) {
+      if (at / 400 % 2 == 1) data.readings[at] += 1000;
+    }
+    return data;
+  };
+  CHECK(concordance(trained(with_modes(curved_stream(20'000))), with_modes(fresh_curved())) > 0.88);
 }
 
 TEST_CASE("a half-life follows a reversed order, and no half-life does not") {

@@ -135,7 +135,7 @@ TEST_CASE("standardising keeps the digits of large readings and gives zero for m
       std::vector<float> z(count);
       x.front() = 1e308;
       x.back() = NAN;
-      standardise(x, {centre.data(), inverse_scale.data(), stretch.data(), true}, z.data());
+      standardise(x, {centre.data(), inverse_scale.data(), {}, stretch.data(), true}, z.data());
       CHECK(z.back() == 0);
       if (count == 1) continue;
       CHECK(z.front() == doctest::Approx(2 * squash_limit));
