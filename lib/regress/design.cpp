@@ -1,0 +1,34 @@
+#include "regress/design.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "learn/least_squares.hpp"
+
+namespace pairstream::regress {
+
+std::vector<double> shares_of(std::span<const double> weights) {
+  // A row that has faded away keeps a trace of weight, so that its root can be divided by.
+  constexpr double least_share = 1e-20;
+  const double total = std::reduce(weights.begin(), weights.end());
+  std::vector<double> shares(weights.size());
+  std::ranges::transform(weights, shares.begin(),
+                         [&](double weight) { return std::max(least_share, weight / total); });
+  return shares;
+}
+
+Design::Design(SupportSet chosen, Rows inputs, std::span<const double> row_weights)
+    : support(std::move(chosen)),
+      whitener(support.whitener()),
+      features(support.features(inputs)),
+      shares(shares_of(row_weights)),
+      roots(shares.size()),
+      total(std::reduce(row_weights.begin(), row_weights.end())) {
+  mean_features = centre_and_weigh(features, shares);
+  features = simd::times_lower_transposed(features, whitener);
+  std::ranges::transform(shares, roots.begin(), [](double share) { return std::sqrt(share); });
+}
+
+}  // namespace pairstream::regress

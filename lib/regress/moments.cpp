@@ -1,0 +1,80 @@
+#include "regress/moments.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "simd/wide_sums.hpp"
+
+namespace pairstream::regress {
+
+Moments::Moments(std::size_t width, std::size_t targets)
+    : width_(width),
+      sums_(width),
+      products_(width * (width + 1) / 2),
+      target_sums_(targets),
+      cross_(targets * width),
+      square_(width, width),
+      line_(width),
+      factor_(square_, 1) {}
+
+void Moments::add_combination(const simd::Block& rows, std::span<const float> coefficients,
+                              double factor, double* sums) {
+  std::ranges::fill(line_, 0.F);
+  simd::add_rows(rows, coefficients, line_);
+  simd::add_widened({sums, width_}, factor, line_.data());
+}
+
+void Moments::add(const simd::Block& rows, std::span<const float> roots, const simd::Block& targets,
+                  double factor) {
+  const auto weighted_sum = [&](const float* values) {
+    return factor * std::transform_reduce(values, values + rows.rows, roots.begin(), 0.0);
+  };
+  total_ += weighted_sum(roots.data());
+  add_combination(rows, roots, factor, sums_.data());
+  for (std::size_t t = 0; t < target_sums_.size(); ++t) {
+    const float* values = targets.data + t * targets.stride;
+    target_sums_[t] += weighted_sum(values);
+    add_combination(rows, {values, rows.rows}, factor, &cross_[t * width_]);
+  }
+  std::ranges::fill(square_.values(), 0.F);
+  simd::add_gram(rows, square_);
+  double* products = products_.data();
+  for (std::size_t i = 0; i < width_; products += width_ - i++) {
+    simd::add_widened({products, width_ - i}, factor, &square_[i][i]);
+  }
+}
+
+void Moments::fade(double factor) {
+  total_ *= factor;
+  for (std::vector<double>* sums : {&sums_, &products_, &target_sums_, &cross_}) {
+    for (double& sum : *sums) sum *= factor;
+  }
+}
+
+void Moments::solve(double ridge, simd::Matrix& weights, std::span<float> offsets) {
+  const double share = 1 / total_;
+  const double* products = products_.data();
+  for (std::size_t i = 0; i < width_; products += width_ - i++) {
+    simd::narrow_difference({products, width_ - i}, sums_[i] * share, &sums_[i], share,
+                            &square_[i][i]);
+  }
+  factor_.refactor(square_, static_cast<float>(ridge));
+  std::ranges::transform(sums_, line_.begin(), [&](double sum) { return sum * share; });
+  for (std::size_t t = 0; t < target_sums_.size(); ++t) {
+    const double mean = target_sums_[t] * share;
+    simd::narrow_difference({&cross_[t * width_], width_}, mean, sums_.data(), share,
+                            weights[t].data());
+    factor_.solve(weights[t]);
+    offsets[t] = static_cast<float>(mean - simd::dot(weights[t], line_));
+  }
+}
+
+void Moments::persist(state::Archive& archive) {
+  archive.field("total", total_);
+  archive.field("sums", std::span(sums_));
+  archive.field("products", std::span(products_));
+  archive.field("target_sums", std::span(target_sums_));
+  archive.field("cross", std::span(cross_));
+}
+
+}  // namespace pairstream::regress

@@ -1,0 +1,181 @@
+#include "regress/output_basis.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/random/discrete_distribution.hpp>
+#include <cmath>
+#include <numeric>
+#include <ranges>
+
+namespace pairstream::regress {
+namespace {
+
+constexpr Kernel output_kernel{KernelShape::laplacian, false};
+/// Wide enough that linear functions are all but reproduced between the support outputs.
+constexpr double output_gamma = 0.1;
+
+constexpr std::size_t most_strangers = 8;
+/// An output that loses this much in projection lies a twentieth of its scale from any other.
+constexpr float new_value_loss = 0.005F;
+/// An output with less weight than this to share out is out of the kernel's reach.
+constexpr float least_mass = 1e-6F;
+
+/// One pick in this many is the worst covered output of all, which brings in the tails.
+constexpr std::size_t farthest_period = 8;
+
+double scaled_distance(const Scaler& scaler, Row a, Row b) {
+  constexpr double farthest = 1e100;
+  double sum = 0;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    const double gap = (a[k] - b[k]) * scaler.inverse_scale()[k];
+    sum += gap * gap;
+  }
+  return sum < farthest ? std::sqrt(sum) : farthest;
+}
+
+/// At most `budget` distinct candidates. Most are drawn from the first `typical` in proportion to
+/// their distance from those before, which spaces them more evenly than the data lie.
+std::vector<double> spread_out(const Scaler& scaler, Rows candidates, std::size_t typical,
+                               std::size_t budget, Random& random) {
+  std::vector<double> chosen;
+  std::vector<double> gaps(candidates.size(), HUGE_VAL);
+  std::vector<double> odds(typical, 1);
+  for (std::size_t count = 1; count <= budget; ++count) {
+    std::size_t pick = std::ranges::max_element(gaps) - gaps.begin();
+    if (gaps[pick] == 0) break;
+    if (count % farthest_period != 0 && std::ranges::max(odds) > 0) {
+      pick = boost::random::discrete_distribution<std::size_t>(odds)(random);
+    }
+    chosen.insert(chosen.end(), candidates[pick].begin(), candidates[pick].end());
+    for (std::size_t i = 0; i < gaps.size(); ++i) {
+      gaps[i] = std::min(gaps[i], scaled_distance(scaler, candidates[i], candidates[pick]));
+      if (i < typical) odds[i] = std::min(gaps[i], 1.0);  // Outliers must not take every pick.
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+OutputBasis::OutputBasis(std::size_t outputs, std::size_t budget)
+    : outputs_(outputs),
+      budget_(budget),
+      support_(outputs, output_kernel),
+      strangers_(most_strangers * outputs),
+      strangeness_(most_strangers) {
+  whiten();
+}
+
+OutputBasis::OutputBasis(const OutputBasis& old, Rows sample, Random& random)
+    : OutputBasis(old.outputs_, old.budget_) {
+  std::vector<double> candidates(sample.values().begin(), sample.values().end());
+  candidates.insert(candidates.end(), old.points_.begin(), old.points_.end());
+  for (std::size_t s = 0; s < most_strangers; ++s) {
+    const Row stranger = Rows(old.strangers_, outputs_)[s];
+    if (old.strangeness_[s] > 0)
+      candidates.insert(candidates.end(), stranger.begin(), stranger.end());
+  }
+  const Scaler scaler({candidates, outputs_});
+  const std::vector<double> chosen =
+      spread_out(scaler, {candidates, outputs_}, sample.size(), budget_, random);
+  const Rows rows(chosen, outputs_);
+  const double gamma = output_gamma / std::sqrt(scaler.live_columns());
+  support_ = SupportSet(scaler, output_kernel, gamma, {}, rows, budget_, random);
+  whiten();
+
+  // The support set has its own order, and drops outputs that single precision cannot tell apart.
+  const simd::Matrix likeness = simd::transposed(support_.features(rows));
+  for (std::size_t j = 0; j < size(); ++j) {
+    const Row point = rows[std::ranges::max_element(likeness[j]) - likeness[j].begin()];
+    points_.insert(points_.end(), point.begin(), point.end());
+  }
+}
+
+void OutputBasis::whiten() {
+  whitener_ = support_.whitener();
+  simd::Floats ones(width());
+  std::fill_n(ones.begin(), size(), 1.F);
+  constant_.resize(width());
+  simd::dot_rows(whitener_, ones, constant_);
+}
+
+float OutputBasis::project(Row output, std::span<float> features) const {
+  alignas(64) std::array<float, max_budget> likeness;
+  features = features.first(width());
+  const auto project_plainly = [&](Row point) {
+    support_.features(point, likeness);
+    simd::dot_rows(whitener_, likeness, features);
+    return simd::dot(features, constant_);
+  };
+  float mass = project_plainly(output);
+  const float lost = 1 - simd::dot(features, features);
+  if (mass < least_mass && size() > 0) {
+    const auto distance = [&](std::size_t j) {
+      return scaled_distance(support_.scaler(), output, points()[j]);
+    };
+    mass = project_plainly(
+        points()[std::ranges::min(std::views::iota(std::size_t{0}, size()), {}, distance)]);
+  }
+  // Each row then counts as one, however far it lies from the support.
+  const float factor = mass > 0 ? 1 / mass : 0;
+  for (float& feature : features) feature *= factor;
+  return lost;
+}
+
+simd::Matrix OutputBasis::encode(Rows outputs) const {
+  simd::Matrix all(outputs.size(), width());
+  for (std::size_t i = 0; i < outputs.size(); ++i) project(outputs[i], all[i]);
+  return simd::transposed(all);
+}
+
+bool OutputBasis::observe(Row output, std::span<float> features) {
+  float lost = project(output, features);
+  // The kernel is blind to a column that has yet to vary.
+  for (std::size_t k = 0; k < outputs_; ++k) {
+    const Scaler& scaler = support_.scaler();
+    if (scaler.inverse_scale()[k] == 0 && output[k] != scaler.centre()[k]) lost = 1;
+  }
+  if (lost < new_value_loss) return false;
+  const auto weakest = std::ranges::min_element(strangeness_);
+  if (lost > *weakest && std::ranges::find(strangeness_, lost) == strangeness_.end()) {
+    *weakest = lost;
+    std::ranges::copy(output, &strangers_[(weakest - strangeness_.begin()) * outputs_]);
+  }
+  return 2 * size() < budget_;
+}
+
+void OutputBasis::decode(std::span<const float> features, std::span<float> weights) const {
+  weights = weights.first(width());
+  std::ranges::fill(weights, 0.F);
+  simd::add_rows(whitener_.block(0, size()), features, weights);
+  const float factor = 1 / std::reduce(weights.begin(), weights.begin() + size());
+  for (float& weight : weights) weight *= factor;
+}
+
+simd::Matrix OutputBasis::translate(const OutputBasis& old, const simd::Matrix& features) const {
+  // Row b says how feature b here depends on each feature there.
+  const simd::Matrix map = simd::times_lower_transposed(encode(old.points()), old.whitener_);
+  simd::Matrix translated(width(), features.columns());
+  for (std::size_t b = 0; b < size(); ++b) {
+    simd::add_rows(features.block(0, old.size()), map[b], translated[b]);
+  }
+  return translated;
+}
+
+void OutputBasis::persist(state::Archive& archive) {
+  archive.field("support", support_);
+  archive.require(size() <= budget_, "the support outputs must be within their budget");
+  if (archive.loading()) {
+    points_.resize(size() * outputs_);
+    whiten();
+  }
+  archive.field("points", std::span(points_));
+  archive.field("strangers", std::span(strangers_));
+  archive.field("strangeness", std::span(strangeness_));
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  archive.require(
+      std::ranges::all_of(points_, is_finite) && std::ranges::all_of(strangers_, is_finite),
+      "the support outputs must be finite");
+}
+
+}  // namespace pairstream::regress

@@ -1,0 +1,230 @@
+#include "pairstream/regressor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "core/checks.hpp"
+#include "learn/choices.hpp"
+#include "regress/shape.hpp"
+#include "regress/tracker.hpp"
+#include "regress/working_loss.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::string_view regressor_kind = "regressor";
+constexpr std::array<std::string_view, 2> regression_loss_names{"squared", "huber"};
+
+/// Between one output and its target, which has a scale of about 1.
+class OutputUnits {
+ public:
+  OutputUnits(const Scaler& scaler, std::size_t column)
+      : centre_(scaler.centre()[column]), scale_(1 / scaler.inverse_scale()[column]) {
+    // An output that has yet to vary has no scale, and least squares works in any.
+    if (!std::isnormal(scale_)) scale_ = std::isnormal(centre_) ? std::abs(centre_) : 1;
+  }
+
+  [[nodiscard]] bool known() const { return !std::isnan(centre_); }
+  [[nodiscard]] float target(double output) const {
+    constexpr double limit = 1e12;  // Sums of its square still fit a float.
+    return static_cast<float>(std::clamp((output - centre_) / scale_, -limit, limit));
+  }
+  [[nodiscard]] double output(float target) const { return centre_ + scale_ * target; }
+
+ private:
+  double centre_;
+  double scale_;
+};
+
+bool is_all_missing(Row row) {
+  return std::ranges::all_of(row, [](double value) { return std::isnan(value); });
+}
+
+}  // namespace
+
+std::string_view name(RegressionLoss loss) {
+  return regression_loss_names.at(static_cast<std::size_t>(loss));
+}
+
+RegressionLoss regression_loss(std::string_view name) {
+  const auto* found = std::ranges::find(regression_loss_names, name);
+  if (found == regression_loss_names.end()) {
+    throw InvalidOptions(fmt::format("the loss \"{}\" is not one for regression; use {} or {}",
+                                     name, regression_loss_names[0], regression_loss_names[1]));
+  }
+  return static_cast<RegressionLoss>(found - regression_loss_names.begin());
+}
+
+void RegressorOptions::validate() const {
+  validate_ranges(regress::kernel_options(*this));
+  require_between("loss", static_cast<double>(loss), 0, regression_loss_names.size() - 1);
+}
+
+void persist(state::Archive& archive, RegressorOptions& options) {
+  archive.field("budget", options.budget);
+  archive.field("gamma", options.gamma);
+  archive.field("regularization", options.regularization);
+  archive.field("scaling", options.scaling);
+  archive.field("half_life", options.half_life);
+  archive.field("kernel", options.kernel);
+  archive.field("seed", options.seed);
+  archive.field("loss", options.loss, RegressionLoss::huber);
+}
+
+struct Regressor::Impl {
+  Impl(regress::Shape shape, const RegressorOptions& chosen)
+      : dimension(shape.validated(chosen)),
+        options(chosen),
+        tracker(shape.inputs, shape.outputs, shape.outputs, chosen),
+        losses(shape.outputs, regress::WorkingLoss(chosen.loss)),
+        targets(shape.outputs) {
+    take_units();
+  }
+
+  void take_units() {
+    units.clear();
+    for (std::size_t t = 0; t < dimension.outputs; ++t)
+      units.emplace_back(tracker.output_scaler(), t);
+  }
+
+  void predict(Row input, std::span<double> prediction) const {
+    std::array<float, max_dimension> predicted;
+    tracker.fit().predict(input, predicted);
+    for (std::size_t t = 0; t < units.size(); ++t) prediction[t] = units[t].output(predicted[t]);
+  }
+
+  void update(Row input, Row output, std::span<double> prediction) {
+    if (is_all_missing(output)) {
+      if (!prediction.empty()) predict(input, prediction);
+      return;
+    }
+    tracker.stage(input, targets);
+    for (std::size_t t = 0; t < units.size(); ++t) {
+      if (!prediction.empty()) prediction[t] = units[t].output(targets[t]);
+      if (!units[t].known() && !std::isnan(output[t])) tracker.hasten();
+      targets[t] = losses[t].next_target(units[t].target(output[t]), targets[t]);
+    }
+    if (tracker.commit(output, targets)) rebuild();
+  }
+
+  [[nodiscard]] simd::Matrix observed(Rows outputs) const {
+    simd::Matrix all(units.size(), outputs.size());
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      for (std::size_t t = 0; t < units.size(); ++t) all[t][i] = units[t].target(outputs[i][t]);
+    }
+    return all;
+  }
+
+  /// Starts the fit afresh from these rows, and from what is `carried` unless that is empty.
+  void restart(const regress::Design& design, simd::Matrix values, const simd::Matrix& carried) {
+    const regress::ExactFit exact(design, options.loss, tracker.ridge(design.total));
+    for (std::size_t t = 0; t < units.size(); ++t) {
+      losses[t] = exact.settle(values[t]);
+      if (carried.rows() > 0) exact.reconcile(carried, values, t, 1);
+    }
+    tracker.restart(design, std::move(values));
+  }
+
+  void rebuild() {
+    regress::Past past = tracker.recall();
+    const std::vector<OutputUnits> old_units = units;
+    take_units();
+    for (std::size_t t = 0; t < past.fitted.rows(); ++t) {
+      for (float& value : past.fitted[t]) value = units[t].target(old_units[t].output(value));
+    }
+    simd::Matrix values = observed(past.outputs());
+    const regress::Design design = tracker.redesign(past, values);
+    restart(design, std::move(values), past.fitted);
+  }
+
+  void fit(Rows inputs, Rows outputs) {
+    if (tracker.summary().learned == 0) return;
+    tracker.flush();
+    rebuild();
+    std::vector<double> weights(inputs.size());
+    double later_rows = 0;
+    for (std::size_t i = inputs.size(); i-- > 0;) {
+      if (!is_all_missing(outputs[i])) weights[i] = tracker.fading(later_rows++);
+    }
+    restart({tracker.fit().support(), inputs, weights}, observed(outputs), {});
+  }
+
+  void persist(state::Archive& archive) {
+    archive.field("tracker", tracker);
+    archive.field("losses", losses, regress::WorkingLoss(options.loss));
+    archive.require(losses.size() == dimension.outputs, "each output must have its loss");
+    if (archive.loading()) take_units();
+  }
+
+  regress::Shape dimension;
+  RegressorOptions options;
+  regress::Tracker tracker;
+  std::vector<OutputUnits> units;
+  std::vector<regress::WorkingLoss> losses;
+  simd::Floats targets;  ///< Scratch.
+};
+
+Regressor::Regressor(std::size_t dimension, std::size_t outputs, const RegressorOptions& options)
+    : impl_(std::in_place, regress::Shape{dimension, outputs}, options) {}
+
+Regressor Regressor::fit(Rows inputs, Rows outputs, const RegressorOptions& options) {
+  // One online pass chooses the units, the smoothness and the support set.
+  Regressor regressor(inputs.width(), outputs.width(), options);
+  regressor.update(inputs, outputs);
+  regressor.impl_->fit(inputs, outputs);
+  return regressor;
+}
+
+void Regressor::update(Row input, Row output, std::span<double> prediction) {
+  impl_->dimension.check(input, output);
+  if (!prediction.empty()) regress::check_room(prediction.size(), 1, outputs());
+  impl_->update(input, output, prediction);
+}
+
+void Regressor::update(Rows inputs, Rows outputs, std::span<double> predictions) {
+  impl_->dimension.check(inputs, outputs);
+  if (!predictions.empty()) regress::check_room(predictions.size(), inputs.size(), outputs.width());
+  const std::size_t width = predictions.empty() ? 0 : outputs.width();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    impl_->update(inputs[i], outputs[i], predictions.subspan(i * width, width));
+  }
+}
+
+void Regressor::predict(Row input, std::span<double> prediction) const {
+  check_row(input, dimension());
+  regress::check_room(prediction.size(), 1, outputs());
+  impl_->predict(input, prediction);
+}
+
+void Regressor::predict(Rows inputs, std::span<double> predictions) const {
+  check_rows(inputs, dimension());
+  regress::check_room(predictions.size(), inputs.size(), outputs());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    impl_->predict(inputs[i], predictions.subspan(i * outputs()));
+  }
+}
+
+void Regressor::reset() { *this = Regressor(dimension(), outputs(), impl_->options); }
+
+std::size_t Regressor::dimension() const { return impl_->dimension.inputs; }
+
+std::size_t Regressor::outputs() const { return impl_->dimension.outputs; }
+
+const RegressorOptions& Regressor::options() const { return impl_->options; }
+
+RegressorSummary Regressor::summary() const { return impl_->tracker.summary(); }
+
+Bytes Regressor::save() const { return state::save(regressor_kind, *this); }
+
+Regressor Regressor::load(ByteView bytes) {
+  return state::load(regressor_kind, bytes, Regressor(1));
+}
+
+void Regressor::persist(state::Archive& archive) { archive.configured(impl_); }
+
+}  // namespace pairstream

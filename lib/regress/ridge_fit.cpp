@@ -1,0 +1,114 @@
+#include "regress/ridge_fit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace pairstream::regress {
+namespace {
+
+/// Rows that are summed in single precision before they join the moments.
+constexpr std::size_t block_rows = 1024;
+
+/// Enough rows that solving for the model costs less than adding them to the moments.
+std::size_t economical_batch(std::size_t width, std::size_t targets) {
+  return 2 * width + 4 * std::min(targets, width);
+}
+
+}  // namespace
+
+RidgeFit::RidgeFit(SupportSet support, std::size_t targets, std::size_t batch_limit)
+    : support_(std::move(support)),
+      batch_limit_(batch_limit),
+      whitener_(support_.width(), support_.width()),
+      reference_(support_.width()),
+      moments_(support_.width(), targets),
+      weights_(targets, support_.width()),
+      offsets_(targets),
+      batch_(std::min(economical_batch(support_.width(), targets), batch_limit), support_.width()),
+      batch_targets_(targets, batch_.rows()),
+      ones_(batch_.rows(), 1),
+      whitened_(batch_.rows(), support_.width()),
+      line_(support_.width()) {}
+
+RidgeFit::RidgeFit(const Design& design, simd::Matrix targets, double ridge,
+                   std::size_t batch_limit)
+    : RidgeFit(design.support, targets.rows(), batch_limit) {
+  whitener_ = simd::transposed(design.whitener);
+  reference_ = design.mean_features;
+  for (std::size_t t = 0; t < targets.rows(); ++t) {
+    std::ranges::transform(targets[t], design.roots, targets[t].begin(), std::multiplies());
+  }
+  for (std::size_t first = 0; first < design.size(); first += block_rows) {
+    moments_.add(design.features.block(first, std::min(block_rows, design.size() - first)),
+                 std::span(design.roots).subspan(first), targets.block(0, targets.rows(), first),
+                 design.total);
+  }
+  solve(ridge);
+}
+
+void RidgeFit::evaluate(std::span<const float> features, std::span<float> prediction) const {
+  simd::dot_rows(weights_, features, prediction);
+  for (std::size_t t = 0; t < offsets_.size(); ++t) prediction[t] += offsets_[t];
+}
+
+void RidgeFit::predict(Row input, std::span<float> prediction) const {
+  alignas(64) std::array<float, SupportSet::max_width> features;
+  support_.features(input, features);
+  evaluate(features, prediction);
+}
+
+simd::Matrix RidgeFit::predict(Rows inputs) const {
+  simd::Matrix all(offsets_.size(), inputs.size());
+  simd::Floats prediction(offsets_.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    predict(inputs[i], prediction);
+    for (std::size_t t = 0; t < prediction.size(); ++t) all[t][i] = prediction[t];
+  }
+  return all;
+}
+
+void RidgeFit::stage(Row input, std::span<float> prediction) {
+  support_.features(input, batch_[pending_]);
+  if (!prediction.empty()) evaluate(batch_[pending_], prediction);
+}
+
+void RidgeFit::commit(std::span<const float> targets) {
+  simd::add(batch_[pending_], -1, reference_);
+  for (std::size_t t = 0; t < offsets_.size(); ++t) batch_targets_[t][pending_] = targets[t];
+  ++pending_;
+}
+
+void RidgeFit::absorb(double fading) {
+  if (fading != 1) moments_.fade(fading);
+  std::ranges::fill(whitened_.values().first(pending_ * whitened_.columns()), 0.F);
+  simd::add_times_upper(batch_.block(0, pending_), whitener_, whitened_);
+  moments_.add(whitened_.block(0, pending_), ones_, batch_targets_, 1);
+  pending_ = 0;
+}
+
+void RidgeFit::solve(double ridge) {
+  moments_.solve(ridge, weights_, offsets_);
+  // From the whitened features back to the plain ones, so that a prediction needs no whitening.
+  for (std::size_t t = 0; t < offsets_.size(); ++t) {
+    simd::dot_rows(whitener_, weights_[t], line_);
+    std::ranges::copy(line_, weights_[t].begin());
+    offsets_[t] -= simd::dot(line_, reference_);
+  }
+}
+
+void RidgeFit::persist(state::Archive& archive) {
+  archive.field("support", support_);
+  if (archive.loading()) *this = RidgeFit(std::move(support_), offsets_.size(), batch_limit_);
+  archive.field("whitener", whitener_.values());
+  archive.field("reference", std::span(reference_));
+  archive.field("moments", moments_);
+  archive.field("weights", weights_.values());
+  archive.field("offsets", std::span(offsets_));
+  archive.field("pending", pending_);
+  archive.require(pending_ < batch_.rows(), "a batch must be within its capacity");
+  archive.field("batch", batch_.values().first(pending_ * batch_.columns()));
+  archive.field("batch_targets", batch_targets_.values());
+}
+
+}  // namespace pairstream::regress
