@@ -33,10 +33,10 @@ class Fleet : public Stream {
   [[nodiscard]] std::size_t capacity() const;
 
   /// Throws InvalidState with the cause.
-  [[nodiscard]] static Fleet load(ByteView bytes);
+  [[nodiscard]] static Fleet load(ByteView bytes, const Loss& own = {});
 
  private:
-  Fleet(ByteView bytes, std::string_view kind) : Stream(bytes, kind) {}
+  Fleet(ByteView bytes, std::string_view kind, const Loss& own) : Stream(bytes, kind, own) {}
 };
 
 }  // namespace pairstream

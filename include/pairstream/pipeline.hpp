@@ -26,10 +26,10 @@ class Pipeline : public Stream {
                                   std::span<double> scores = {}, std::span<double> ranks = {});
 
   /// Throws InvalidState with the cause.
-  [[nodiscard]] static Pipeline load(ByteView bytes);
+  [[nodiscard]] static Pipeline load(ByteView bytes, const Loss& own = {});
 
  private:
-  Pipeline(ByteView bytes, std::string_view kind) : Stream(bytes, kind) {}
+  Pipeline(ByteView bytes, std::string_view kind, const Loss& own) : Stream(bytes, kind, own) {}
 };
 
 }  // namespace pairstream

@@ -109,6 +109,11 @@ class Stream {
   std::vector<StreamEvent> change_columns(std::vector<std::string> columns,
                                           const std::vector<Rename>& renames = {});
 
+  /// Serves `model`, such as an exact fit, in place of the shared one, and goes on from it. Its
+  /// options become the stream's. Throws InvalidInput for a wrong width, InvalidOptions with no
+  /// shared model.
+  void adopt(Ranker model);
+
   /// A frozen stream scores, watches and judges its outcomes, and its models stay as they are.
   void freeze(bool frozen = true);
   [[nodiscard]] bool frozen() const;
@@ -145,12 +150,13 @@ class Stream {
 
   /// One checkpoint, of kind "pipeline" or "fleet", that holds everything.
   [[nodiscard]] Bytes save() const;
-  /// Loads either kind. Throws InvalidState with the cause.
-  [[nodiscard]] static Stream load(ByteView bytes);
+  /// Loads either kind; `own` is the loss, if that is the user's own. Throws InvalidState with the
+  /// cause.
+  [[nodiscard]] static Stream load(ByteView bytes, const Loss& own = {});
 
  protected:
   Stream(Schema schema, const PipelineOptions& options, const std::optional<FleetOptions>& fleet);
-  Stream(ByteView bytes, std::string_view kind);
+  Stream(ByteView bytes, std::string_view kind, const Loss& own);
 
   class Impl;
   detail::Box<Impl> impl_;

@@ -4,8 +4,8 @@
 
 namespace pairstream::pipeline {
 
-Model::Model(std::size_t dimension, const PipelineOptions& options)
-    : ranker_(dimension, options.ranker),
+Model::Model(Ranker ranker, const PipelineOptions& options)
+    : ranker_(std::move(ranker)),
       relearns_(options.relearn),
       concept_({.false_alarm_rows = options.false_alarm_rows}) {}
 

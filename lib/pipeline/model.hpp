@@ -25,7 +25,9 @@ struct Lesson {
 /// A ranker with the monitors of its outcomes, which relearns when they change their meaning.
 class Model {
  public:
-  Model(std::size_t dimension, const PipelineOptions& options);
+  Model(Ranker ranker, const PipelineOptions& options);
+  Model(std::size_t dimension, const PipelineOptions& options)
+      : Model(Ranker(dimension, options.ranker), options) {}
 
   /// An upper estimate, at its full size and with no trial under way.
   [[nodiscard]] static std::size_t bytes(std::size_t dimension, const PipelineOptions& options);

@@ -1,5 +1,7 @@
 #include "pairstream/stream.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 
@@ -35,8 +37,8 @@ Stream::Stream(Schema schema, const PipelineOptions& options,
                const std::optional<FleetOptions>& fleet)
     : impl_(std::in_place, StreamState(std::move(schema), options, fleet)) {}
 
-Stream::Stream(ByteView bytes, std::string_view kind)
-    : impl_(std::in_place, StreamState::load(bytes, kind)) {}
+Stream::Stream(ByteView bytes, std::string_view kind, const Loss& own)
+    : impl_(std::in_place, StreamState::load(bytes, kind, own)) {}
 
 Step Stream::update(const Observation& observation) { return impl_->update(observation); }
 
@@ -69,6 +71,18 @@ std::vector<StreamEvent> Stream::change_columns(std::vector<std::string> columns
       pipeline::Reporter{events, state.counts.rows + 1, {}, {}}(std::move(*event));
     }
     return events;
+  });
+}
+
+void Stream::adopt(Ranker model) {
+  impl_->whole([&](StreamState& state) {
+    if (!state.model) throw InvalidOptions("the stream has no shared model to replace");
+    if (model.dimension() != state.dimension()) {
+      throw InvalidInput(fmt::format("the model has {} columns but the stream has {}",
+                                     model.dimension(), state.dimension()));
+    }
+    state.options.ranker = model.options();
+    state.model.emplace(pipeline::Model(std::move(model), state.options));
   });
 }
 
@@ -147,8 +161,8 @@ void Stream::set_fleet_options(const FleetOptions& options) {
   });
 }
 
-Stream Stream::load(ByteView bytes) {
-  return {bytes, checkpoint_kind(bytes) == "fleet" ? "fleet" : "pipeline"};
+Stream Stream::load(ByteView bytes, const Loss& own) {
+  return {bytes, checkpoint_kind(bytes) == "fleet" ? "fleet" : "pipeline", own};
 }
 
 Pipeline::Pipeline(Schema schema, const PipelineOptions& options)
@@ -172,7 +186,7 @@ std::vector<StreamEvent> Pipeline::update(Rows rows, std::span<const double> out
   });
 }
 
-Pipeline Pipeline::load(ByteView bytes) { return {bytes, "pipeline"}; }
+Pipeline Pipeline::load(ByteView bytes, const Loss& own) { return {bytes, "pipeline", own}; }
 
 Fleet::Fleet(Schema schema, const PipelineOptions& options, const FleetOptions& fleet)
     : Stream(std::move(schema), options, fleet) {}
@@ -204,6 +218,6 @@ std::size_t Fleet::capacity() const {
   return impl_->whole([](const StreamState& state) { return state.capacity(); });
 }
 
-Fleet Fleet::load(ByteView bytes) { return {bytes, "fleet"}; }
+Fleet Fleet::load(ByteView bytes, const Loss& own) { return {bytes, "fleet", own}; }
 
 }  // namespace pairstream

@@ -95,10 +95,11 @@ Bytes StreamState::save() const {
   return archive.seal(kind());
 }
 
-StreamState StreamState::load(ByteView bytes, std::string_view kind) {
+StreamState StreamState::load(ByteView bytes, std::string_view kind, const Loss& own) {
   state::Archive archive(bytes, kind);
   Schema schema;
   PipelineOptions options;
+  options.ranker.loss = own;
   auto fleet = kind == "fleet" ? std::optional(FleetOptions{}) : std::nullopt;
   try {
     persist_settings(archive, schema, options, fleet);

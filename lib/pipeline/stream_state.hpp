@@ -88,7 +88,7 @@ struct StreamState {
 
   // stream_state.cpp
   [[nodiscard]] Bytes save() const;
-  [[nodiscard]] static StreamState load(ByteView bytes, std::string_view kind);
+  [[nodiscard]] static StreamState load(ByteView bytes, std::string_view kind, const Loss& own);
 
   Schema schema;
   PipelineOptions options;

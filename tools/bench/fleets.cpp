@@ -1,0 +1,158 @@
+// A fleet's accuracy from failures alone, and its cost at 10,000 keys.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "pairstream/pipeline.hpp"
+#include "support/heap.hpp"
+#include "support/streams.hpp"
+#include "support/turbofans.hpp"
+#include "timing.hpp"
+
+namespace {
+
+using namespace pairstream;
+using bench::verdict;
+using testing::Dataset;
+using testing::heap;
+
+constexpr std::size_t key_count = 10'000;
+constexpr std::size_t rows_per_key = 600;
+
+void print_turbofans() {
+  constexpr std::uint64_t seeds = 10;
+  const Dataset data = testing::read_dataset("cmapss_fd001");
+  fmt::print(
+      "| C-MAPSS, 29 engines held out | concordance (least of 10 seeds) | same age | age alone | "
+      "target | |\n|---|---|---|---|---|---|\n");
+  for (const bool removals : {false, true}) {
+    testing::TurbofanResult mean;
+    double least = 1;
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+      const auto result = testing::turbofans(data, removals, seed);
+      mean = {mean.concordance + result.concordance / seeds, result.by_age,
+              mean.same_age + result.same_age / seeds};
+      least = std::min(least, result.concordance);
+    }
+    const double target = removals ? 0.80 : 0.81;
+    fmt::print("| {} | {:.3f} ({:.3f}) | {:.3f} | {:.3f} | {:.2f} | {} |\n",
+               removals ? "half of the 67 removed" : "67 failures", mean.concordance, least,
+               mean.same_age, mean.by_age, target, verdict(least >= target));
+  }
+}
+
+/// Rows of many keys, which come in a new random order in each round.
+class Feed {
+ public:
+  Feed() : order_(key_count * rows_per_key) {
+    Random random(1);
+    for (std::size_t i = 0; i < order_.size(); ++i) {
+      const std::size_t place = i % key_count;
+      order_[i] = place;
+      std::swap(order_[i], order_[i - random.below(place + 1)]);
+    }
+    for (std::size_t k = 0; k < key_count; ++k) names_.push_back(fmt::format("pump-{}", k));
+  }
+
+  [[nodiscard]] std::size_t size() const { return order_.size(); }
+  [[nodiscard]] std::size_t key(std::size_t i) const { return order_[i]; }
+
+  /// A key's rows are a stretch of one long stream. Every hundredth key shifts half way.
+  [[nodiscard]] Observation operator[](std::size_t i) {
+    const std::size_t round = i / key_count;
+    const std::size_t at = key(i) * stagger + round;
+    std::ranges::copy(data_[at], readings_.begin());
+    if (key(i) % 100 == 0 && round >= rows_per_key / 2) readings_[0] += 10;
+    return {.readings = readings_, .outcome = data_.outcomes[at], .key = names_[key(i)]};
+  }
+
+ private:
+  static constexpr std::size_t stagger = 1;  // Keeps the feed itself in cache.
+  Dataset data_ =
+      testing::autoregressive(key_count * stagger + rows_per_key, 8, 0.5, testing::curved, 0.3, 1);
+  std::vector<std::uint32_t> order_;
+  std::vector<std::string> names_;
+  std::vector<double> readings_ = std::vector<double>(8);
+};
+
+double nanoseconds_a_row(Stream& stream, Feed& feed) {
+  const double seconds = bench::best_seconds(2, [&] {
+    stream.reset();
+    for (std::size_t i = 0; i < feed.size(); ++i) bench::keep(stream.update(feed[i]));
+  });
+  return 1e9 * seconds / static_cast<double>(feed.size());
+}
+
+void print_saving(Fleet& fleet, Feed& feed) {
+  const double pause = bench::best_seconds(3, [&] { bench::keep(Fleet(fleet)); });
+  fmt::print("| pause to save | {:.1f} ms | short | {} |\n", 1e3 * pause, verdict(pause < 0.05));
+  const Fleet copy = fleet;
+  const double round = bench::best_seconds(1, [&] {
+    for (std::size_t i = 0; i < key_count; ++i) bench::keep(fleet.update(feed[i]));
+  });
+  fmt::print("| a key's first row while a save is under way | {:.1f} µs | | |\n",
+             1e6 * round / key_count);
+  Bytes saved;
+  const std::size_t before = heap.peak = heap.bytes;
+  const double saving = bench::best_seconds(1, [&] { saved = copy.save(); });
+  fmt::print("| the save itself, on its own thread | {:.1f} s for {} MB, with {} MB in use | | |\n",
+             saving, saved.size() / 1'000'000, (heap.peak - before) / 1'000'000);
+  const double start = bench::cpu_seconds();
+  Fleet resumed = Fleet::load(saved);
+  const double loading = bench::cpu_seconds() - start;
+  for (std::size_t i = 0; i < key_count; ++i) bench::keep(resumed.update(feed[i]));
+  saved = {};
+  const bool same = resumed.save() == fleet.save();
+  fmt::print("| resumed in {:.1f} s, then fed on | {} bytes | the same | {} |\n", loading,
+             same ? "the same" : "other", verdict(same));
+}
+
+void print_costs(Feed& feed) {
+  Pipeline single(8);
+  const double alone = nanoseconds_a_row(single, feed);
+  const std::size_t before = heap.bytes;
+  Fleet fleet(8);
+  const double together = nanoseconds_a_row(fleet, feed);
+  const std::size_t bytes = heap.bytes - before;
+  fmt::print("| memory | {} MB | 700 MB | {} |\n", bytes / 1'000'000,
+             verdict(bytes <= 700'000'000));
+  fmt::print("| speed | {:.0f} ns a row; one stream {:.0f} ns: {:.2f} of it | 0.33 | {} |\n",
+             together, alone, alone / together, verdict(together <= 3 * alone));
+  print_saving(fleet, feed);
+}
+
+/// An event with its row numbers left out, since a key alone numbers its rows otherwise.
+auto unnumbered(StreamEvent event) {
+  if (auto* drift = std::get_if<DriftEvent>(&event.detail)) drift->onset = 0;
+  return event.detail;
+}
+
+void print_independence(Feed& feed) {
+  const PipelineOptions watch{.learning = Learning::none};
+  Fleet fleet(8, watch);
+  std::vector<Pipeline> alone(key_count, Pipeline(8, watch));
+  std::size_t events = 0;
+  std::size_t differing = 0;
+  for (std::size_t i = 0; i < feed.size(); ++i) {
+    const Observation row = feed[i];
+    const Step step = fleet.update(row);
+    events += step.events.size();
+    differing += !std::ranges::equal(step.events, alone[feed.key(i)].update(row).events, {},
+                                     unnumbered, unnumbered);
+  }
+  fmt::print("| rows whose events differ from the key's alone | {} ({} events) | 0 | {} |\n",
+             differing, events, verdict(differing == 0));
+}
+
+}  // namespace
+
+int main() {
+  print_turbofans();
+  fmt::print("\n| 10,000 keys, d = 8, 600 rows each | measured | target | |\n|---|---|---|---|\n");
+  Feed feed;
+  print_costs(feed);
+  print_independence(feed);
+}
