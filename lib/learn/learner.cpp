@@ -105,12 +105,16 @@ void Learner::rebuild(const Inheritance& old) {
   const simd::Matrix whitener = support.whitener();
   simd::Matrix features =
       simd::times_lower_transposed(example_features(support, sample_.rows()), whitener);
-  simd::Floats weights = project(features, old.scores);
 
   spread_ = choose_spread(options_, sample_);
   loss_ = sized_loss(options_, spread_);
   SampleRisk risk(sample_, explicit_pairs_, std::move(features), loss_, random_);
-  const double lambda = choose_lambda(options_, sample_, tuning_.ridge, risk.stiffness(), evidence);
+  const double stiffness = risk.stiffness();
+  const double lambda = choose_lambda(options_, sample_, tuning_.ridge, stiffness, evidence);
+  // Half the model's own ridge. With much less, the new function meets the old one at the sample's
+  // rows but swings wildly beyond them.
+  simd::Floats weights =
+      project(risk.features(), old.scores, stiffness > 0 ? lambda / stiffness : 1);
   // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
   const bool refit = evidence <= static_cast<double>(sample_.capacity());
   SampleRisk::Hessian hessian =

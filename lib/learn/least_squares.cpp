@@ -22,13 +22,11 @@ simd::Floats centre_and_weigh(simd::Matrix& rows, std::span<const double> weight
   return mean;
 }
 
-simd::Floats project(simd::Matrix features, std::span<const float> targets) {
-  // Keeps the fit tame in directions that the rows hardly reach, and is too small to shrink it.
-  constexpr float ridge_per_row = 1e-6F;
+simd::Floats project(simd::Matrix features, std::span<const float> targets, double ridge) {
   centre_and_weigh(features, std::vector(features.rows(), 1.0));
   simd::Floats weights(features.columns());
   simd::add_rows(features, targets, weights);
-  simd::Cholesky(simd::gram(features), ridge_per_row * features.rows()).solve(weights);
+  simd::Cholesky(simd::gram(features), static_cast<float>(ridge * features.rows())).solve(weights);
   return weights;
 }
 

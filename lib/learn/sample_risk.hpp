@@ -17,6 +17,8 @@ class SampleRisk {
   SampleRisk(const Sample& sample, bool explicit_pairs, simd::Matrix features, Loss loss,
              Random& random);
 
+  [[nodiscard]] const simd::Matrix& features() const { return features_; }
+
   /// The second derivative of the risk, summed over the examples' scores, where all are zero.
   [[nodiscard]] double stiffness();
 
