@@ -4,7 +4,7 @@ project(consumer CXX)
 
 if(PAIRSTREAM_URL)
   include(FetchContent)
-  FetchContent_Declare(pairstream GIT_REPOSITORY ${PAIRSTREAM_URL} GIT_TAG main)
+  FetchContent_Declare(pairstream GIT_REPOSITORY ${PAIRSTREAM_URL} GIT_TAG ${PAIRSTREAM_TAG})
   FetchContent_MakeAvailable(pairstream)
 else()
   find_package(pairstream 0.1 REQUIRED)
