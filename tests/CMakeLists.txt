@@ -26,3 +26,5 @@ foreach(source ${sources})
   endif()
   target_sources(test_${area} PRIVATE ${source})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -68,6 +68,10 @@ Bytes state::wrap(std::string_view kind, ByteView body) {
   return bytes;
 }
 
+ByteView state::unchecked_body(ByteView checkpoint) {
+  return checkpoint.subspan(body_offset, checkpoint.size() - frame_size);
+}
+
 ByteView state::unwrap(std::string_view kind, ByteView checkpoint) {
   const std::string found = checkpoint_kind(checkpoint);
   const auto length = read_at<std::uint64_t>(checkpoint, length_offset);
@@ -83,7 +87,7 @@ ByteView state::unwrap(std::string_view kind, ByteView checkpoint) {
   if (found != kind) {
     throw InvalidState(fmt::format("the checkpoint is of kind '{}', not '{}'", found, kind));
   }
-  return checkpoint.subspan(body_offset, present);
+  return unchecked_body(checkpoint);
 }
 
 }  // namespace pairstream

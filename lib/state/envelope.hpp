@@ -16,6 +16,9 @@ namespace pairstream::state {
 
 [[nodiscard]] Bytes wrap(std::string_view kind, ByteView body);
 
+/// What lies between header and checksum, for bytes that `checkpoint_kind` has accepted.
+[[nodiscard]] ByteView unchecked_body(ByteView checkpoint);
+
 /// The body, once the frame is whole and of this kind. Throws InvalidState with the cause.
 [[nodiscard]] ByteView unwrap(std::string_view kind, ByteView checkpoint);
 
