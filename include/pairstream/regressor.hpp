@@ -56,7 +56,7 @@ struct RegressorSummary {
 /// constant and f a kernel expansion on at most `budget` rows, which all outputs share.
 /// docs/forecasting.md gives the method.
 ///
-/// A missing input counts as its column's centre, and a missing output is not learned from.
+/// A missing input counts as its column's centre, and a missing output adds nothing to the loss.
 /// Every call throws InvalidInput for a wrong width or an infinite value, and then has changed
 /// nothing; a batch is checked whole first. A batch equals the loop over its rows, bit for bit.
 /// Any number of threads may make const calls while none makes another kind.
@@ -81,6 +81,8 @@ class Regressor {
   void predict(Row input, std::span<double> prediction) const;
   void predict(Rows inputs, std::span<double> predictions) const;
 
+  /// Adds, retires or reorders inputs, and keeps what was learned from those that stay.
+  void change_columns(ColumnMap columns);
   void reset();
 
   [[nodiscard]] std::size_t dimension() const;

@@ -48,12 +48,16 @@ std::vector<std::size_t> fold_edges(std::span<const double> weights) {
 
 /// The share of the targets' variance that `predicted` leaves unexplained.
 double unexplained(const simd::Matrix& predicted, const Validation& validation) {
-  const auto product = [](const simd::Matrix& a, const simd::Matrix& b) {
-    return std::inner_product(a.values().begin(), a.values().end(), b.values().begin(), 0.0);
-  };
-  const double variance = product(validation.targets, validation.targets);
-  const double agreement = product(predicted, validation.targets);
-  const double size = product(predicted, predicted);
+  const std::span<const float> targets = validation.targets.values();
+  double variance = 0;
+  double agreement = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const float value = predicted.values()[i];
+    variance += targets[i] * targets[i];
+    agreement += value * targets[i];
+    size += value * value;
+  }
   if (validation.order_only) {
     return agreement > 0 ? 1 - agreement * agreement / (size * variance) : 1;
   }

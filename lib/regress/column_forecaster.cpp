@@ -4,6 +4,7 @@
 #include <boost/math/special_functions/erf.hpp>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <span>
 
 namespace pairstream::regress {
@@ -24,6 +25,8 @@ constexpr double wildest_move = 50;
 
 /// An end of the interval moves by this many spreads for each reading that falls beyond it.
 constexpr double least_calibration_step = 0.02;
+/// Until then the step is larger: one over the root of the count.
+constexpr std::uint64_t settling_rows = 2500;
 
 /// Starts at the first value. The difference of two huge values may overflow; their blend cannot.
 void blend(double& mean, double value, double rate) {
@@ -112,17 +115,20 @@ void ColumnForecaster::follow(const Proposals& proposals, double move) {
     return std::clamp(proposal * unit, -10 * wildest_move, 10 * wildest_move) + 1e-30;
   });
   move = move * unit + 1e-30;
-  // One sweep of coordinate descent a row keeps up with the bounded least-squares trust.
   for (std::size_t p = 0; p < proposal_count; ++p) {
-    const std::span products = std::span(products_).subspan(p * proposal_count, proposal_count);
     agreements_[p] += rate * (scaled[p] * move - agreements_[p]);
-    double unexplained = agreements_[p];
     for (std::size_t q = 0; q < proposal_count; ++q) {
-      products[q] += rate * (scaled[p] * scaled[q] - products[q]);
-      if (q != p) unexplained -= products[q] * trust_[q];
+      double& product = products_[p * proposal_count + q];
+      product += rate * (scaled[p] * scaled[q] - product);
     }
-    trust_[p] = std::clamp(unexplained / (products[p] + prior_rows * rate), 0.0, most_trust[p]);
   }
+  // One step of coordinate descent a row keeps up with the bounded least-squares trust.
+  const std::size_t p = forecasts_ % proposal_count;
+  const double* products = &products_[p * proposal_count];
+  trust_[p] = 0;
+  const double unexplained =
+      agreements_[p] - std::inner_product(trust_.begin(), trust_.end(), products, 0.0);
+  trust_[p] = std::clamp(unexplained / (products[p] + prior_rows * rate), 0.0, most_trust[p]);
 }
 
 void ColumnForecaster::calibrate(const Issued& issued, double reading) {
@@ -132,8 +138,8 @@ void ColumnForecaster::calibrate(const Issued& issued, double reading) {
   covered_ += under || over ? 0 : 1;
   // Each end's misses and its share of all readings can differ only by how far it has moved, over
   // the step. So the coverage holds in the long run on any stream, however dependent.
-  const double step =
-      std::max(least_calibration_step, 1 / std::sqrt(static_cast<double>(intervals_)));
+  const double step = intervals_ < settling_rows ? 1 / std::sqrt(static_cast<double>(intervals_))
+                                                 : least_calibration_step;
   below_ = std::max(0.0, below_ + step * ((under ? 1 : 0) - tail_));
   above_ = std::max(0.0, above_ + step * ((over ? 1 : 0) - tail_));
 }

@@ -14,7 +14,6 @@
 #include "regress/output_basis.hpp"
 #include "regress/shape.hpp"
 #include "regress/tracker.hpp"
-#include "regress/working_loss.hpp"
 
 namespace pairstream {
 namespace {
@@ -76,8 +75,8 @@ struct ConditionalEmbedding::Impl {
     simd::Matrix targets = basis.encode(past.outputs());
     const regress::Design design = tracker.redesign(past, targets);
     if (!past.whole && old.size() > 0) {
-      regress::ExactFit(design, RegressionLoss::squared, tracker.ridge(design.total))
-          .reconcile(basis.translate(old, past.fitted), targets, 0, targets.rows());
+      tracker.design_fit(design).reconcile(basis.translate(old, past.fitted), targets, 0,
+                                           targets.rows(), 1);
     }
     tracker.restart(design, std::move(targets));
   }

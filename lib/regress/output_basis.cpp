@@ -104,7 +104,11 @@ float OutputBasis::project(Row output, std::span<float> features) const {
   features = features.first(width());
   const auto project_plainly = [&](Row point) {
     support_.features(point, likeness);
-    simd::dot_rows(whitener_, likeness, features);
+    // A band of rows at a time, so as to skip the zeros above the diagonal.
+    for (std::size_t first = 0; first < width(); first += simd::lanes) {
+      const simd::Block band{whitener_[first].data(), simd::lanes, first + simd::lanes, width()};
+      simd::dot_rows(band, likeness, features.subspan(first));
+    }
     return simd::dot(features, constant_);
   };
   float mass = project_plainly(output);

@@ -103,13 +103,17 @@ struct Regressor::Impl {
       if (!prediction.empty()) predict(input, prediction);
       return;
     }
-    tracker.stage(input, targets);
+    bool needs_prediction = !prediction.empty();
+    for (std::size_t t = 0; t < units.size() && !needs_prediction; ++t) {
+      needs_prediction = std::isnan(output[t]) || !units[t].known() || !losses[t].plain();
+    }
+    tracker.stage(input, needs_prediction ? std::span(targets) : std::span<float>());
     for (std::size_t t = 0; t < units.size(); ++t) {
       if (!prediction.empty()) prediction[t] = units[t].output(targets[t]);
       if (!units[t].known() && !std::isnan(output[t])) tracker.hasten();
       targets[t] = losses[t].next_target(units[t].target(output[t]), targets[t]);
     }
-    if (tracker.commit(output, targets)) rebuild();
+    if (tracker.commit(output, targets)) rebuild(tracker.recall());
   }
 
   [[nodiscard]] simd::Matrix observed(Rows outputs) const {
@@ -122,16 +126,15 @@ struct Regressor::Impl {
 
   /// Starts the fit afresh from these rows, and from what is `carried` unless that is empty.
   void restart(const regress::Design& design, simd::Matrix values, const simd::Matrix& carried) {
-    const regress::ExactFit exact(design, options.loss, tracker.ridge(design.total));
+    regress::DesignFit exact = tracker.design_fit(design);
     for (std::size_t t = 0; t < units.size(); ++t) {
       losses[t] = exact.settle(values[t]);
-      if (carried.rows() > 0) exact.reconcile(carried, values, t, 1);
+      if (carried.rows() > 0) exact.reconcile(carried, values, t, 1, losses[t].presence());
     }
     tracker.restart(design, std::move(values));
   }
 
-  void rebuild() {
-    regress::Past past = tracker.recall();
+  void rebuild(regress::Past past) {
     const std::vector<OutputUnits> old_units = units;
     take_units();
     for (std::size_t t = 0; t < past.fitted.rows(); ++t) {
@@ -144,14 +147,23 @@ struct Regressor::Impl {
 
   void fit(Rows inputs, Rows outputs) {
     if (tracker.summary().learned == 0) return;
-    tracker.flush();
-    rebuild();
+    rebuild(tracker.recall());
     std::vector<double> weights(inputs.size());
     double later_rows = 0;
     for (std::size_t i = inputs.size(); i-- > 0;) {
       if (!is_all_missing(outputs[i])) weights[i] = tracker.fading(later_rows++);
     }
     restart({tracker.fit().support(), inputs, weights}, observed(outputs), {});
+  }
+
+  void change_columns(ColumnMap columns) {
+    if (options.scaling) options.scaling = rearranged(*options.scaling, columns);
+    dimension.inputs = columns.size();
+    if (tracker.summary().learned == 0) {
+      *this = Impl(dimension, options);
+    } else {
+      rebuild(tracker.change_columns(columns, options.scaling));
+    }
   }
 
   void persist(state::Archive& archive) {
@@ -207,6 +219,11 @@ void Regressor::predict(Rows inputs, std::span<double> predictions) const {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     impl_->predict(inputs[i], predictions.subspan(i * outputs()));
   }
+}
+
+void Regressor::change_columns(ColumnMap columns) {
+  check_column_map(columns, dimension());
+  impl_->change_columns(columns);
 }
 
 void Regressor::reset() { *this = Regressor(dimension(), outputs(), impl_->options); }

@@ -10,30 +10,30 @@ namespace {
 /// Rows that are summed in single precision before they join the moments.
 constexpr std::size_t block_rows = 1024;
 
-/// Enough rows that solving for the model costs less than adding them to the moments.
-std::size_t economical_batch(std::size_t width, std::size_t targets) {
-  return 2 * width + 4 * std::min(targets, width);
-}
+/// Few enough that a batch stays in the second-level cache.
+constexpr std::size_t batch_rows = 192;
+/// The model lags by at most this share of the stream, so the first rows each move it at once.
+constexpr double stale_share = 1.0 / 8;
+/// After this many rows for each feature and target, a solution costs little beside the rows.
+constexpr std::size_t rows_per_unknown = 6;
 
 }  // namespace
 
-RidgeFit::RidgeFit(SupportSet support, std::size_t targets, std::size_t batch_limit)
+RidgeFit::RidgeFit(SupportSet support, std::size_t targets)
     : support_(std::move(support)),
-      batch_limit_(batch_limit),
       whitener_(support_.width(), support_.width()),
       reference_(support_.width()),
       moments_(support_.width(), targets),
       weights_(targets, support_.width()),
       offsets_(targets),
-      batch_(std::min(economical_batch(support_.width(), targets), batch_limit), support_.width()),
+      batch_(batch_rows, support_.width()),
       batch_targets_(targets, batch_.rows()),
       ones_(batch_.rows(), 1),
       whitened_(batch_.rows(), support_.width()),
       line_(support_.width()) {}
 
-RidgeFit::RidgeFit(const Design& design, simd::Matrix targets, double ridge,
-                   std::size_t batch_limit)
-    : RidgeFit(design.support, targets.rows(), batch_limit) {
+RidgeFit::RidgeFit(const Design& design, simd::Matrix targets, double ridge)
+    : RidgeFit(design.support, targets.rows()) {
   whitener_ = simd::transposed(design.whitener);
   reference_ = design.mean_features;
   for (std::size_t t = 0; t < targets.rows(); ++t) {
@@ -77,6 +77,12 @@ void RidgeFit::commit(std::span<const float> targets) {
   simd::add(batch_[pending_], -1, reference_);
   for (std::size_t t = 0; t < offsets_.size(); ++t) batch_targets_[t][pending_] = targets[t];
   ++pending_;
+  ++unsolved_;
+}
+
+bool RidgeFit::stale() const {
+  return static_cast<double>(unsolved_) >= stale_share * total() ||
+         unsolved_ >= rows_per_unknown * (batch_.columns() + offsets_.size());
 }
 
 void RidgeFit::absorb(double fading) {
@@ -88,6 +94,7 @@ void RidgeFit::absorb(double fading) {
 }
 
 void RidgeFit::solve(double ridge) {
+  unsolved_ = 0;
   moments_.solve(ridge, weights_, offsets_);
   // From the whitened features back to the plain ones, so that a prediction needs no whitening.
   for (std::size_t t = 0; t < offsets_.size(); ++t) {
@@ -99,12 +106,13 @@ void RidgeFit::solve(double ridge) {
 
 void RidgeFit::persist(state::Archive& archive) {
   archive.field("support", support_);
-  if (archive.loading()) *this = RidgeFit(std::move(support_), offsets_.size(), batch_limit_);
+  if (archive.loading()) *this = RidgeFit(std::move(support_), offsets_.size());
   archive.field("whitener", whitener_.values());
   archive.field("reference", std::span(reference_));
   archive.field("moments", moments_);
   archive.field("weights", weights_.values());
   archive.field("offsets", std::span(offsets_));
+  archive.field("unsolved", unsolved_);
   archive.field("pending", pending_);
   archive.require(pending_ < batch_.rows(), "a batch must be within its capacity");
   archive.field("batch", batch_.values().first(pending_ * batch_.columns()));

@@ -10,13 +10,13 @@ namespace pairstream::regress {
 /// A ridge regression of several targets on one fixed support set, over all the rows it is given.
 ///
 /// A row costs only its features. Once a batch is complete, two matrix products add it to the
-/// moments, and one factorisation gives their exact minimiser.
+/// moments, and every few batches one factorisation gives their exact minimiser.
 class RidgeFit {
  public:
   /// Zero everywhere, with no rows.
-  RidgeFit(SupportSet support, std::size_t targets, std::size_t batch_limit);
+  RidgeFit(SupportSet support, std::size_t targets);
   /// Starts from these rows. No target may be missing.
-  RidgeFit(const Design& design, simd::Matrix targets, double ridge, std::size_t batch_limit);
+  RidgeFit(const Design& design, simd::Matrix targets, double ridge);
 
   void predict(Row input, std::span<float> prediction) const;
   /// One row per target, one column per input.
@@ -32,6 +32,8 @@ class RidgeFit {
 
   [[nodiscard]] std::size_t pending() const { return pending_; }
   [[nodiscard]] bool full() const { return pending_ == batch_.rows(); }
+  /// Whether enough rows have come since the last solution to call for another.
+  [[nodiscard]] bool stale() const;
   [[nodiscard]] double total() const { return moments_.total(); }
   [[nodiscard]] const SupportSet& support() const { return support_; }
   /// One row per target, one column per feature.
@@ -43,7 +45,6 @@ class RidgeFit {
   void evaluate(std::span<const float> features, std::span<float> prediction) const;
 
   SupportSet support_;
-  std::size_t batch_limit_;
   simd::Matrix whitener_;  ///< Transposed.
   /// Taken from each row's features, so that single precision is spent on how rows differ.
   simd::Floats reference_;
@@ -51,6 +52,7 @@ class RidgeFit {
   simd::Matrix weights_;
   simd::Floats offsets_;
 
+  std::size_t unsolved_ = 0;  ///< Rows since the last solution.
   std::size_t pending_ = 0;
   simd::Matrix batch_;
   simd::Matrix batch_targets_;

@@ -6,13 +6,10 @@
 #include <utility>
 
 #include "learn/choices.hpp"
-#include "regress/working_loss.hpp"
 
 namespace pairstream::regress {
 namespace {
 
-/// A batch is at most this share of the stream, so the first rows each move the model at once.
-constexpr double batch_share = 1.0 / 16;
 constexpr std::uint64_t rows_per_look = 32;
 
 /// Single precision cannot resolve a smaller penalty.
@@ -22,15 +19,16 @@ constexpr double ridge_power = 0.75;
 /// What is left of the penalty when the fit is carried over, so that it is not paid twice.
 constexpr double carried_ridge_share = 0.03;
 
+/// Tuning is most of a rebuild's cost. Once it only lowers the ridge, as a longer stream does
+/// anyway, and moves the locality's logarithm by less than this, it waits for the stream to grow by
+/// the second factor.
+constexpr double settled_change = 0.5;
+constexpr double settled_growth = 3;
+
 /// Past this many targets, tuning looks at random mixtures of them, whose squares sum to the same.
 constexpr std::size_t most_mixtures = 8;
 /// In units of a target's scale. Cross-validation should not turn on one wild row.
 constexpr float tuning_limit = 6;
-
-/// With a half-life the stream never outgrows this batch, so a larger one would be idle memory.
-std::size_t batch_limit(const RankerOptions& options) {
-  return 1 + static_cast<std::size_t>(2 * batch_share * options.half_life.value_or(1e9));
-}
 
 /// The sample keeps rare outcomes in detail. This makes a rare output one, and also a row that has
 /// an output which most rows lack.
@@ -51,6 +49,18 @@ simd::Matrix mixtures(const simd::Matrix& rows, Random& random) {
     simd::add(mixed[t % most_mixtures], random.below(2) == 0 ? 1.F : -1.F, rows[t]);
   }
   return mixed;
+}
+
+/// The weighted mean of the values that are not missing, or zero.
+double observed_mean(std::span<const float> values, std::span<const double> shares) {
+  double sum = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (std::isnan(values[i])) continue;
+    sum += shares[i] * values[i];
+    total += shares[i];
+  }
+  return total > 0 ? sum / total : 0;
 }
 
 /// Centred and weighted as a Validation needs them. A missing target counts as the mean.
@@ -90,7 +100,7 @@ Tracker::Tracker(std::size_t dimension, std::size_t outputs, std::size_t targets
       row_(dimension + outputs),
       sample_(empty_sample(row_.size(), options_, false)),
       fading_per_row_(fading(1)),
-      fit_(SupportSet(dimension, options.kernel), targets, batch_limit(options_)),
+      fit_(SupportSet(dimension, options.kernel), targets),
       schedule_(options.half_life),
       output_scaler_(outputs),
       input_watch_(fit_.support().scaler(), {{}, dimension}),
@@ -113,11 +123,11 @@ bool Tracker::commit(Row output, std::span<const float> targets) {
   schedule_.count(1);
   if (schedule_.rows() % rows_per_look == 0) watch_range(output);
 
-  if (!fit_.full() && static_cast<double>(fit_.pending()) < batch_share * fit_.total())
-    return false;
+  const bool stale = fit_.stale();
+  if (!stale && !fit_.full()) return false;
   flush();
   if (schedule_.rebuild_due() && sample_.size() > 0) return true;
-  fit_.solve(ridge(fit_.total()));
+  if (stale) fit_.solve(ridge(fit_.total()));
   return false;
 }
 
@@ -127,6 +137,7 @@ void Tracker::watch_range(Row output) {
   const bool inputs_left =
       input_watch_.observe(fit_.support().scaler(), Row(row_).first(dimension_));
   if (!output_watch_.observe(output_scaler_, output) && !inputs_left) return;
+  settled_until_ = 0;
   sample_.favour_recent();
   schedule_.hasten();
 }
@@ -137,22 +148,50 @@ double Tracker::ridge(double rows) const {
   return std::max(tuning_.ridge / std::pow(surplus, ridge_power), finest_ridge);
 }
 
-Past Tracker::recall() {
-  Past past{};
+DesignFit Tracker::design_fit(const Design& design) const {
+  return {design, loss_, ridge(design.total),
+          ridge(std::min(design.total, static_cast<double>(design.size())))};
+}
+
+void Tracker::read_sample(Past& past) const {
+  past.input_values.clear();
+  past.output_values.clear();
+  past.weights.resize(sample_.size());
   for (std::size_t i = 0; i < sample_.size(); ++i) {
     const Row row = sample_.row(i);
     past.input_values.insert(past.input_values.end(), row.begin(), row.begin() + dimension_);
     past.output_values.insert(past.output_values.end(), row.begin() + dimension_, row.end());
-    past.weights.push_back(sample_.weight(i));
+    past.weights[i] = sample_.weight(i);
   }
+}
+
+Past Tracker::recall() {
+  flush();
+  Past past{};
+  read_sample(past);
   past.whole = sample_.total() <= static_cast<double>(sample_.capacity());
+  fit_.solve(ridge(fit_.total()));
+  past.stretch = stretch(past.inputs());
   if (!past.whole) {
     fit_.solve(std::max(carried_ridge_share * ridge(fit_.total()), finest_ridge));
     past.fitted = fit_.predict(past.inputs());
   }
-  fit_.solve(ridge(fit_.total()));
   output_scaler_ = Scaler(past.outputs());
   output_watch_ = RangeWatch(output_scaler_, past.outputs());
+  return past;
+}
+
+Past Tracker::change_columns(ColumnMap columns, const std::optional<Scaling>& scaling) {
+  Past past = recall();
+  std::vector<std::optional<std::size_t>> sources(columns.begin(), columns.end());
+  for (std::size_t k = dimension_; k < row_.size(); ++k) sources.emplace_back(k);
+  sample_.change_columns(sources);
+  row_.resize(sources.size());
+  dimension_ = columns.size();
+  options_.scaling = scaling;
+  settled_until_ = 0;
+  read_sample(past);
+  past.stretch.clear();
   return past;
 }
 
@@ -171,27 +210,31 @@ std::vector<float> Tracker::stretch(Rows inputs) {
 Design Tracker::redesign(const Past& past, const simd::Matrix& observed) {
   const Rows inputs = past.inputs();
   const Scaler scaler = choose_scaler(options_, inputs);
-  const std::vector<float> stretches = stretch(inputs);
   const auto support_for = [&](double locality) {
     const double gamma = options_.gamma.value_or(locality / scaler.live_columns());
-    return SupportSet(scaler, options_.kernel, gamma, stretches, inputs, options_.budget, random_);
+    return SupportSet(scaler, options_.kernel, gamma, past.stretch, inputs, options_.budget,
+                      random_);
   };
-  const bool retune =
-      schedule_.tuning_due(sample_.total()) && !(options_.gamma && options_.regularization);
+  const bool retune = schedule_.tuning_due(sample_.total()) && sample_.total() >= settled_until_ &&
+                      !(options_.gamma && options_.regularization);
   if (retune) {
     const std::vector<double> shares = shares_of(past.weights);
     const Validation validation{inputs, shares, mixtures(tuning_targets(observed, shares), random_),
                                 false};
-    tuning_ = tune(tuning_, !options_.gamma, validation, support_for);
+    const Tuning before =
+        std::exchange(tuning_, tune(tuning_, !options_.gamma, validation, support_for));
+    tuned_rows_ = static_cast<double>(sample_.size());
+    const bool settled = !options_.half_life && tuning_.ridge < before.ridge &&
+                         std::abs(std::log(tuning_.locality / before.locality)) < settled_change;
+    settled_until_ = settled ? settled_growth * sample_.total() : 0;
   }
-  tuned_rows_ = static_cast<double>(sample_.size());
   schedule_.rebuilt(sample_.total(), retune);
   input_watch_ = RangeWatch(scaler, inputs);
   return {support_for(tuning_.locality), inputs, past.weights};
 }
 
 void Tracker::restart(const Design& design, simd::Matrix targets) {
-  fit_ = RidgeFit(design, std::move(targets), ridge(design.total), batch_limit(options_));
+  fit_ = RidgeFit(design, std::move(targets), ridge(design.total));
 }
 
 RegressorSummary Tracker::summary() const {
@@ -205,6 +248,7 @@ void Tracker::persist(state::Archive& archive) {
   archive.field("fit", fit_);
   archive.field("tuning", tuning_);
   archive.field("tuned_rows", tuned_rows_);
+  archive.field("settled_until", settled_until_);
   archive.field("schedule", schedule_);
   archive.field("output_scaler", output_scaler_);
   archive.field("input_watch", input_watch_);

@@ -10,6 +10,7 @@
 #include "learn/tuning.hpp"
 #include "pairstream/ranker.hpp"
 #include "pairstream/regressor.hpp"
+#include "regress/design_fit.hpp"
 #include "regress/ridge_fit.hpp"
 
 namespace pairstream::regress {
@@ -30,6 +31,7 @@ struct Past {
   /// What the whole stream so far makes of each input: the fit with next to no penalty. A new
   /// support set is fitted to these, which is how rows that the sample dropped go on counting.
   simd::Matrix fitted;
+  std::vector<float> stretch;  ///< Of each input, by how much the fit depends on it.
   bool whole;  ///< The sample holds nearly all of the stream, so its own outputs are better.
 };
 
@@ -50,15 +52,15 @@ class Tracker {
   /// Brings the next rebuild forward: the owner has met an output that it cannot represent.
   void hasten() { schedule_.hasten(); }
 
-  /// Adds the rows of a batch that is not yet complete to the moments.
-  void flush();
   [[nodiscard]] Past recall();
+  /// In place of `recall`, for a rebuild on other inputs.
+  [[nodiscard]] Past change_columns(ColumnMap columns, const std::optional<Scaling>& scaling);
   /// Chooses units, smoothness and support set for predicting the sample's `observed` targets.
   [[nodiscard]] Design redesign(const Past& past, const simd::Matrix& observed);
   void restart(const Design& design, simd::Matrix targets);
 
-  /// The penalty on a fit of the targets, for a stream of this many rows.
-  [[nodiscard]] double ridge(double rows) const;
+  /// With the loss and penalty that `restart` will use. It borrows `design`.
+  [[nodiscard]] DesignFit design_fit(const Design& design) const;
   /// What a row counts for after this many more.
   [[nodiscard]] double fading(double rows) const;
   [[nodiscard]] const RidgeFit& fit() const { return fit_; }
@@ -69,7 +71,10 @@ class Tracker {
   void persist(state::Archive& archive);
 
  private:
+  [[nodiscard]] double ridge(double rows) const;
+  void flush();
   void watch_range(Row output);
+  void read_sample(Past& past) const;
   [[nodiscard]] std::vector<float> stretch(Rows inputs);
 
   RankerOptions options_;
@@ -81,7 +86,8 @@ class Tracker {
   double fading_per_row_;
   RidgeFit fit_;
   Tuning tuning_;
-  double tuned_rows_ = 1;  ///< The size of the sample that the ridge suits.
+  double tuned_rows_ = 32;  ///< The size of the sample that the ridge suits.
+  double settled_until_ = 0;
   Schedule schedule_;
   Scaler output_scaler_;
   RangeWatch input_watch_;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <span>
+#include <cmath>
 
 #include "pairstream/regressor.hpp"
-#include "regress/design.hpp"
-#include "simd/cholesky.hpp"
 #include "state/archive.hpp"
 
 // A robust loss, and outputs that are sometimes missing, as plain least squares on working targets:
@@ -18,8 +16,19 @@ namespace pairstream::regress {
   return loss == RegressionLoss::huber ? 1.75F : 1;
 }
 
-/// The weighted mean of the values that are not missing, or zero.
-[[nodiscard]] double observed_mean(std::span<const float> values, std::span<const double> shares);
+/// About one standard deviation of Gaussian noise, at which the loss is 93% efficient.
+inline constexpr float threshold_per_median = 1.5F;
+/// In units of the output's scale. Keeps the loss smooth where most residuals are zero.
+inline constexpr float least_threshold = 1e-3F;
+/// A residual stands in for the rows that lack the output, but more than this would overshoot.
+inline constexpr float least_presence = 1.F / 3;
+
+/// Half the loss's slope.
+[[nodiscard]] inline float pull(RegressionLoss loss, float residual, float threshold) {
+  if (loss == RegressionLoss::squared) return residual;
+  const float relative = residual / threshold;
+  return residual / std::sqrt(1 + relative * relative);
+}
 
 /// Makes the working targets of one output.
 class WorkingLoss {
@@ -29,6 +38,9 @@ class WorkingLoss {
 
   /// For the stream's next row, whose output may be missing.
   [[nodiscard]] float next_target(float observed, float predicted);
+  [[nodiscard]] float presence() const { return presence_; }
+  /// Whether an output that is not missing is its own target, whatever was predicted.
+  [[nodiscard]] bool plain() const { return loss_ == RegressionLoss::squared && presence_ == 1; }
 
   void persist(state::Archive& archive);
 
@@ -36,30 +48,6 @@ class WorkingLoss {
   RegressionLoss loss_;
   float threshold_;
   float presence_;  ///< The share of recent rows that have this output.
-};
-
-/// Finds the exact minimiser on a design, one output at a time.
-class ExactFit {
- public:
-  ExactFit(const Design& design, RegressionLoss loss, double ridge);
-
-  /// Replaces one output's `targets` by working ones whose ridge regression is the minimiser.
-  /// Returns the loss as it stands there.
-  WorkingLoss settle(std::span<float> targets) const;
-
-  /// `carried` is what the whole stream makes of the design's rows, and `targets` what these rows
-  /// alone do. Rows `first` to `first + count` of `targets` become the former, moved together
-  /// towards the latter by as much as the design explains of their difference beyond chance. That
-  /// sheds what a poor earlier support set got wrong, without taking on the sample's noise.
-  void reconcile(const simd::Matrix& carried, simd::Matrix& targets, std::size_t first,
-                 std::size_t count) const;
-
- private:
-  const Design& design_;
-  RegressionLoss loss_;
-  float ridge_;
-  simd::Cholesky factor_;
-  double chance_share_;  ///< Of a pure noise's variance, more than a fit on the design explains.
 };
 
 }  // namespace pairstream::regress
