@@ -2,6 +2,7 @@
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <concepts>
 #include <utility>
 
 #include "state/archive.hpp"
@@ -13,7 +14,10 @@ namespace pairstream::pipeline {
 template <class T>
 class Shared {
  public:
-  explicit Shared(T value = T()) : node_(new Node(std::move(value))) {}
+  Shared()
+    requires std::default_initializable<T>
+      : Shared(T()) {}
+  explicit Shared(T value) : node_(new Node(std::move(value))) {}
 
   const T& operator*() const { return node_->value; }
   const T* operator->() const { return &node_->value; }
