@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "pairstream/checkpoint.hpp"
+
+namespace pairstream {
+
+/// The bytes of a checkpoint file. It takes no lock: a writer only ever swaps whole files.
+/// Throws IoError, or InvalidState without reading on if the file is foreign or too new.
+[[nodiscard]] Bytes read_checkpoint(const std::filesystem::path& path);
+
+/// Replaces a file in one step, and returns once the new one is on the disk. After a crash or an
+/// IoError the path holds either all of the old bytes or all of the new. A symbolic link is
+/// followed, and permissions are kept. The bytes pass through "<path>.partial".
+void replace_file(const std::filesystem::path& path, ByteView bytes);
+
+/// The sole right to write one checkpoint file, for as long as this object lives.
+///
+///     CheckpointFile file("pump.state");
+///     const std::optional<Bytes> saved = file.read();
+///     Ranker ranker = saved ? Ranker::load(*saved) : Ranker(8);
+///     ...
+///     file.write(ranker.save());
+///
+/// The lock is on "<path>.lock", and the system releases it however the process ends.
+class CheckpointFile {
+ public:
+  /// Throws IoError at once if another process or object holds the file.
+  explicit CheckpointFile(const std::filesystem::path& path);
+  CheckpointFile(CheckpointFile&& other) noexcept;
+  CheckpointFile& operator=(CheckpointFile&& other) noexcept;
+  ~CheckpointFile();
+
+  /// As read_checkpoint, or nothing if there is no such file yet.
+  [[nodiscard]] std::optional<Bytes> read() const;
+  /// As replace_file.
+  void write(ByteView checkpoint) const;
+
+ private:
+  class Lock;
+  std::filesystem::path path_;
+  std::unique_ptr<Lock> lock_;
+};
+
+}  // namespace pairstream

@@ -1,0 +1,46 @@
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "commands/commands.hpp"
+#include "output/output.hpp"
+#include "pairstream/checkpoint_file.hpp"
+#include "pairstream/json.hpp"
+#include "state_file.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+nlohmann::ordered_json describe_checkpoint(ByteView checkpoint) {
+  using Json = nlohmann::ordered_json;
+  const std::string kind = checkpoint_kind(checkpoint);
+  if (kind == "ranker") {
+    const Ranker ranker = Ranker::load(checkpoint);
+    return {{"kind", kind},
+            {"dimension", ranker.dimension()},
+            {"summary", Json::parse(to_json(ranker.summary()))}};
+  }
+  return Json::parse(to_json(Stream::load(checkpoint)));
+}
+
+class InspectCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("STATE", "", state_, "A checkpoint, which may be in use").required();
+  }
+
+  void run() override {
+    Output output = Output::standard();
+    output.line(from_state_file(
+        state_, [&] { return describe_checkpoint(read_checkpoint(state_)).dump(2); }));
+    output.flush();
+  }
+
+ private:
+  std::string state_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> inspect_command() { return std::make_unique<InspectCommand>(); }
+
+}  // namespace pairstream::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <exception>
+
+#include "pairstream/errors.hpp"
+
+// What the command line throws besides the library's errors. InvalidInput spoils one row, which is
+// counted and passed over; InvalidOptions is bad usage, exit status 2; the rest end with status 1.
+namespace pairstream::cli {
+
+/// Input that cannot be read any further: ambiguous, of another format, or past a limit.
+class UnreadableInput : public Error {
+ public:
+  using Error::Error;
+};
+
+/// SIGINT or SIGTERM arrived, and every row received before it has been handed over.
+class Interrupted : public Error {
+ public:
+  Interrupted() : Error("interrupted") {}
+};
+
+}  // namespace pairstream::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fast_float/fast_float.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pairstream::cli {
+
+/// The quick way, for a cell that is a number and nothing else. `mark` is its decimal mark.
+inline bool read_plain_number(std::string_view cell, char mark, double& value) {
+  const char* last = cell.data() + cell.size();
+  const auto [stop, error] = fast_float::from_chars_advanced(
+      cell.data(), last, value, fast_float::parse_options(fast_float::chars_format::general, mark));
+  return stop == last && error != std::errc::invalid_argument;
+}
+
+/// A whole number, also when a spreadsheet wrote it as "12.0".
+[[nodiscard]] std::optional<std::int64_t> read_integer(std::string_view cell);
+
+/// What a cell could mean. "1,234" has two readings, "1,5" and "1.5" one each; true and yes are 1.
+struct Cell {
+  enum class Kind { missing, number, time, text };
+
+  Kind kind = Kind::missing;
+  std::optional<double> with_point;  ///< Its value if the decimal mark is a point.
+  std::optional<double> with_comma;
+};
+
+/// The spellings of a missing value: the usual ones, and those that the user names.
+class MissingValues {
+ public:
+  explicit MissingValues(std::span<const std::string> named);
+
+  [[nodiscard]] bool holds(std::string_view trimmed) const;
+  /// By value, so that -200 also stands for "-200.0".
+  [[nodiscard]] bool holds(double value) const {
+    for (const double number : numbers_) {
+      if (value == number) return true;
+    }
+    return false;
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<double> numbers_;
+};
+
+[[nodiscard]] Cell read_cell(std::string_view text, const MissingValues& missing_values);
+
+}  // namespace pairstream::cli

@@ -1,0 +1,109 @@
+#include "input/csv_rows.hpp"
+
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "errors.hpp"
+#include "input/limits.hpp"
+#include "input/text.hpp"
+
+namespace pairstream::cli {
+
+CsvRows::CsvRows(Lines& lines, char delimiter)
+    : lines_(&lines), delimiter_(delimiter), parser_(new csv_parser, [](csv_parser* parser) {
+        csv_free(parser);
+        delete parser;
+      }) {
+  csv_init(parser_.get(), 0);
+  csv_set_delim(parser_.get(), delimiter);
+  csv_set_blk_size(parser_.get(), 4096);
+}
+
+bool CsvRows::next() {
+  if (!lines_->next()) return false;
+  cells_.clear();
+  broken_ = false;
+  // libcsv looks at one byte at a time, which only a row with quotes needs.
+  if (lines_->text().find('"') == std::string_view::npos) {
+    split_plain(lines_->text());
+  } else {
+    split_quoted();
+  }
+  return true;
+}
+
+bool CsvRows::blank() const {
+  return !broken_ && std::ranges::all_of(cells_, [](std::string_view cell) {
+    return cell.empty() || (!is_digit(cell.back()) && trim(cell).empty());
+  });
+}
+
+void CsvRows::split_plain(std::string_view line) {
+  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
+    end = line.find(delimiter_);
+    std::string_view cell = line.substr(0, end);
+    while (cell.starts_with(' ')) cell.remove_prefix(1);
+    while (cell.ends_with(' ')) cell.remove_suffix(1);
+    cells_.push_back(cell);
+    check_width(cells_.size());
+  }
+}
+
+void CsvRows::split_quoted() {
+  unquoted_.clear();
+  ends_.clear();
+  row_ended_ = false;
+  csv_set_opts(parser_.get(), 0);
+  feed(lines_->text());
+  // Line by line, so that no row waits for the next. A cell may only go on if it closes properly.
+  csv_set_opts(parser_.get(), CSV_STRICT);
+  feed("\n");
+  for (std::size_t count = 1; !row_ended_ && !broken_; ++count) {
+    const std::size_t fed = lines_->text().size();
+    broken_ = count == max_lines_in_row || !lines_->extend();
+    if (broken_) break;
+    std::string_view added = lines_->text().substr(fed);
+    added.remove_prefix(added.starts_with("\r\n") ? 2 : 1);
+    broken_ = !feed(added) || !feed("\n");
+  }
+  if (broken_) {
+    lines_->retract();
+    csv_set_opts(parser_.get(), 0);
+    csv_fini(parser_.get(), nullptr, nullptr, nullptr);
+  }
+  check_width(ends_.size());
+  std::size_t begin = 0;
+  for (const std::size_t end : ends_) {
+    cells_.push_back(std::string_view(unquoted_).substr(begin, end - begin));
+    begin = end;
+  }
+}
+
+bool CsvRows::feed(std::string_view text) {
+  const auto on_cell = [](void* bytes, std::size_t size, void* self) {
+    auto& rows = *static_cast<CsvRows*>(self);
+    if (size > 0) rows.unquoted_.append(static_cast<const char*>(bytes), size);
+    rows.ends_.push_back(rows.unquoted_.size());
+  };
+  const auto on_row = [](int /*terminator*/, void* self) {
+    static_cast<CsvRows*>(self)->row_ended_ = true;
+  };
+  return csv_parse(parser_.get(), text.data(), text.size(), on_cell, on_row, this) == text.size();
+}
+
+void CsvRows::check_width(std::size_t cells) const {
+  if (cells <= max_columns) return;
+  throw UnreadableInput(
+      fmt::format("line {} has more than the limit of {} columns", lines_->number(), max_columns));
+}
+
+std::vector<std::string> split_list(std::string_view list) {
+  Lines lines(memory_source(list));
+  CsvRows rows(lines, ',');
+  if (!rows.next() || rows.broken()) return {std::string(list)};
+  return {rows.cells().begin(), rows.cells().end()};
+}
+
+}  // namespace pairstream::cli

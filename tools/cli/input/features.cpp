@@ -1,0 +1,185 @@
+#include "input/features.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "errors.hpp"
+#include "input/text.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+template <class Range, class Value>
+bool contains(const Range& range, const Value& value) {
+  return std::ranges::find(range, value) != range.end();
+}
+
+/// JSON rows may lack fields, but input that has none of a model's is not meant for it.
+void require_overlap(const Reader& reader, std::span<const std::string> names) {
+  const auto present = [&](const std::string& name) {
+    return find_name(reader.names(), name).has_value();
+  };
+  if (names.empty() || std::ranges::any_of(names, present)) return;
+  throw InvalidState(fmt::format("the checkpoint is for other columns: it has {}, the input has {}",
+                                 quote_all(names), quote_all(reader.names())));
+}
+
+}  // namespace
+
+Features::Features(Reader& reader, const FeatureOptions& options, const ColumnHistory& history)
+    : reader_(&reader), open_(options.features.empty()) {
+  excluded_ = reader.find_all("--ignore", options.ignore);
+  std::vector<Column> named = reader.find_all("--features", options.features);
+  std::erase_if(named, [&](Column column) { return contains(excluded_, column); });
+  recall(history, named);
+  for (const Column column : named) {
+    reader.require_numbers("--features", column);
+    if (!uses(column)) add(column, reader.names()[column]);
+  }
+  while (judged_ < reader.names().size()) judge(judged_++);
+
+  // With nothing else to go on, a count is what the user means to watch.
+  for (Column column = 0; open_ && columns_.empty() && column < judged_; ++column) {
+    if (objection(column) == "row counter" && !contains(excluded_, column)) {
+      std::erase(undecided_, column);
+      add(column, reader.names()[column]);
+    }
+  }
+  if (columns_.empty()) {
+    throw UnreadableInput(
+        fmt::format("no column of numbers is left to be a feature among {}; see --features, "
+                    "--delimiter and --header",
+                    quote_all(reader.names())));
+  }
+}
+
+Features Features::of_model(Reader& reader, std::span<const std::string> names) {
+  if (reader.is_json()) require_overlap(reader, names);
+  Features features(reader);
+  for (const std::string& name : names) {
+    const std::optional<Column> column = reader.find_or_expect(name);
+    if (!column) {
+      throw InvalidState(fmt::format(
+          "the checkpoint is for other columns: the input lacks {}, and its nearest is {}",
+          quote(name), quote(nearest_name(reader.names(), name))));
+    }
+    features.add(*column, name);
+  }
+  return features;
+}
+
+/// Takes up the features of an earlier run that are still wanted, under the names that they had.
+void Features::recall(const ColumnHistory& history, std::span<const Column> named) {
+  if (reader_->is_json()) require_overlap(*reader_, history.features);
+  for (const std::string& name : history.features) {
+    const std::optional<Column> column = reader_->find_or_expect(name);
+    if (!column || uses(*column) || contains(excluded_, *column)) continue;
+    if (open_ ? reader_->is_claimed(*column) : !contains(named, *column)) continue;
+    add(*column, name);
+    if (open_ && contains(history.undecided, name)) undecided_.push_back(*column);
+  }
+  for (const std::string& name : history.left_out) {
+    const std::optional<Column> column = reader_->find_or_expect(name);
+    if (column && !contains(history.undecided, name)) excluded_.push_back(*column);
+  }
+}
+
+void Features::judge(Column column) {
+  if (!open_ || reader_->is_claimed(column) || uses(column) || contains(excluded_, column)) return;
+  if (!reader_->profile(column).settled()) undecided_.push_back(column);
+  if (objection(column).empty()) add(column, reader_->names()[column]);
+}
+
+bool Features::reconsider() {
+  bool changed = false;
+  for (const Column column : undecided_) {
+    if (reader_->text(column).empty()) continue;
+    reader_->study(column);
+    if (objection(column).empty() == uses(column)) continue;
+    const auto position = std::ranges::find(columns_, column) - columns_.begin();
+    if (!uses(column)) {
+      add(column, reader_->names()[column]);
+    } else if (columns_.size() > 1) {
+      columns_.erase(columns_.begin() + position);
+      names_.erase(names_.begin() + position);
+    }
+    changed = true;
+  }
+  std::erase_if(undecided_, [&](Column column) { return reader_->profile(column).settled(); });
+  const std::size_t width = columns_.size();
+  for (; judged_ < reader_->names().size(); ++judged_) {
+    reader_->study(judged_);
+    judge(judged_);
+  }
+  return changed || columns_.size() != width;
+}
+
+std::string_view Features::objection(Column column) const {
+  const std::string_view name = reader_->names()[column];
+  if (is_one_of(name, "time")) return "time";
+  if (is_one_of(name, "key")) return "key";
+  switch (reader_->kind(column)) {
+    case ColumnKind::numbers:
+      return {};
+    case ColumnKind::counter:
+      return "row counter";
+    case ColumnKind::text:
+      return "text";
+    case ColumnKind::empty:
+      break;
+  }
+  // A sensor may be silent at first, so a column is only empty once all of it has been seen.
+  const bool never_filled = reader_->saw_everything() && !uses(column);
+  return never_filled || reader_->is_unnamed(column) ? "empty" : "";
+}
+
+bool Features::uses(Column column) const { return contains(columns_, column); }
+
+void Features::add(Column column, std::string name) {
+  if (columns_.size() == max_dimension) {
+    throw UnreadableInput(
+        fmt::format("the input has more than the limit of {} features; choose some with --features",
+                    max_dimension));
+  }
+  columns_.push_back(column);
+  names_.push_back(std::move(name));
+}
+
+Row Features::read() {
+  reader_->check_row();
+  readings_.resize(columns_.size());
+  for (std::size_t j = 0; j < columns_.size(); ++j) readings_[j] = reader_->number(columns_[j]);
+  return readings_;
+}
+
+ColumnHistory Features::history() const {
+  ColumnHistory history{names_, {}, {}};
+  for (Column column = 0; column < reader_->names().size(); ++column) {
+    const std::string& name = reader_->names()[column];
+    if (!uses(column)) history.left_out.push_back(name);
+    const bool unseen = reader_->kind(column) == ColumnKind::empty;
+    if (unseen && contains(undecided_, column)) history.undecided.push_back(name);
+  }
+  return history;
+}
+
+std::string Features::left_out() const {
+  std::vector<std::string> parts;
+  std::map<std::string_view, std::vector<std::string>> by_reason;
+  for (Column column = 0; open_ && column < judged_; ++column) {
+    if (uses(column) || reader_->is_claimed(column)) continue;
+    const std::string_view reason = objection(column);
+    if (reason == "empty" && reader_->is_unnamed(column)) continue;
+    by_reason[reason.empty() ? "ignored" : reason].push_back(reader_->names()[column]);
+  }
+  parts.reserve(by_reason.size());
+  for (const auto& [reason, names] : by_reason) {
+    parts.push_back(fmt::format("{} ({})", quote_all(names), reason));
+  }
+  return parts.empty() ? "" : fmt::format("left out {}", fmt::join(parts, "; "));
+}
+
+}  // namespace pairstream::cli

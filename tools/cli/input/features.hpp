@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "input/reader.hpp"
+#include "pairstream/rows.hpp"
+
+namespace pairstream::cli {
+
+/// Each entry of `features` and `ignore` is a list of the form "a,b".
+struct FeatureOptions {
+  std::vector<std::string> features;
+  std::vector<std::string> ignore;
+};
+
+/// What an earlier run made of its columns.
+struct ColumnHistory {
+  std::vector<std::string> features;
+  std::vector<std::string> left_out;   ///< They stay out, unless --features names them.
+  std::vector<std::string> undecided;  ///< Too few cells were seen to say which they are.
+};
+
+/// The columns that are a row's readings: those that hold numbers and have no other role.
+class Features {
+ public:
+  /// Chooses among the columns that are not claimed by now. `reader` must outlive this.
+  /// The features of `history` keep their order. Throws UnreadableInput if there is none.
+  Features(Reader& reader, const FeatureOptions& options, const ColumnHistory& history = {});
+  /// Exactly the columns that a saved model names. Throws InvalidState if the input lacks one.
+  [[nodiscard]] static Features of_model(Reader& reader, std::span<const std::string> names);
+
+  /// The readings of the reader's row, valid until the next call. Throws InvalidInput for a bad
+  /// row.
+  [[nodiscard]] Row read();
+  /// For a model whose columns may change. Call it on each row before `read`: it takes in new JSON
+  /// fields, and columns that were first judged on too few cells. Returns whether names() changed.
+  bool follow() {
+    return (!undecided_.empty() || judged_ < reader_->names().size()) && reconsider();
+  }
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] bool uses(Column column) const;
+  [[nodiscard]] ColumnHistory history() const;
+  /// One line that says which columns were left out and why, or nothing.
+  [[nodiscard]] std::string left_out() const;
+
+ private:
+  explicit Features(Reader& reader) : reader_(&reader), open_(false) {}
+  void recall(const ColumnHistory& history, std::span<const Column> named);
+  void judge(Column column);
+  bool reconsider();
+  /// Why a column that has no role is not a feature, or nothing if it is one.
+  [[nodiscard]] std::string_view objection(Column column) const;
+  void add(Column column, std::string name);
+
+  Reader* reader_;
+  bool open_;  // Whether the columns' contents decide, and not --features.
+  std::vector<Column> columns_;
+  std::vector<std::string> names_;
+  std::vector<Column> undecided_;
+  std::vector<Column> excluded_;  // By --ignore or by an earlier run.
+  std::size_t judged_ = 0;
+  std::vector<double> readings_;
+};
+
+}  // namespace pairstream::cli

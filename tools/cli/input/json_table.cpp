@@ -1,0 +1,183 @@
+#include "input/json_table.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <unordered_map>
+#include <utility>
+
+#include "errors.hpp"
+#include "input/limits.hpp"
+#include "input/text.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+static_assert(Lines::padding >= simdjson::SIMDJSON_PADDING);
+
+bool is_blank_or_remark(std::string_view line) {
+  return line.empty() || line.starts_with("//") || line.starts_with('#') || line.starts_with("```");
+}
+
+/// Reads scalars as the text that they were written in, so that NaN, which Python writes, and
+/// numbers in quotes go the same way as the cells of a CSV file.
+class JsonTable final : public Table {
+ public:
+  explicit JsonTable(Lines lines) : Table(std::move(lines)) {}
+
+  bool next() override {
+    while (lines_.next()) {
+      const std::string_view text = trim(lines_.text());
+      if (is_blank_or_remark(text)) continue;
+      read_row(text);
+      cells_ = values_;
+      return true;
+    }
+    return false;
+  }
+
+  std::optional<std::size_t> expect(std::string_view name) override {
+    const std::size_t column = add_column(valid_utf8(name));
+    expected_.emplace(fold(names_[column]), column);
+    return column;
+  }
+
+ private:
+  struct Field {
+    std::string path;
+    std::size_t column;
+  };
+
+  void read_row(std::string_view text) {
+    fault_.clear();
+    const std::size_t known = names_.size();
+    try {
+      parse(text);
+    } catch (const simdjson::simdjson_error&) {
+      fault_ = fmt::format("it is not one JSON object: {}", quote(text));
+      forget_columns_from(known);
+      values_.assign(known, {});
+    }
+  }
+
+  void parse(std::string_view text) {
+    std::ranges::fill(values_, std::string_view());
+    path_.clear();
+    position_ = 0;
+    auto document = parser_.iterate(text, text.size() + Lines::padding);
+    if (document.error() == simdjson::UTF8_ERROR) {
+      repaired_ = valid_utf8(text).append(Lines::padding, ' ');
+      parse(trim(repaired_));
+      return;
+    }
+    read_value(document.get_value(), 0);
+    if (!text.starts_with('{') || document.current_location().error() == simdjson::SUCCESS) {
+      throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+    }
+  }
+
+  void read_value(ondemand::value value, std::size_t depth) {
+    const std::string_view token = value.raw_json_token();
+    if (token.starts_with('{')) {
+      for (ondemand::field field : value.get_object()) {
+        const std::string_view name = field.unescaped_key();
+        read_member(name, field.value(), depth + 1);
+      }
+    } else if (token.starts_with('[')) {
+      std::size_t index = 0;
+      for (const ondemand::value item : value.get_array()) {
+        read_member(std::to_string(index++), item, depth + 1);
+      }
+    } else {
+      const std::size_t column = column_of_path();
+      values_[column] = token.starts_with('"') ? value.get_string().value() : scalar(token);
+    }
+  }
+
+  static std::string_view scalar(std::string_view token) {
+    if (token.empty() || token[0] == ',' || token[0] == '}' || token[0] == ']' || token[0] == ':') {
+      throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+    }
+    if (!is_digit(token.back())) token = trim(token);
+    return token == "null" ? "" : token;
+  }
+
+  void read_member(std::string_view name, ondemand::value value, std::size_t depth) {
+    if (depth > max_json_depth) refuse("is nested deeper than", max_json_depth, "levels");
+    const std::size_t outer = path_.size();
+    if (depth > 1) path_ += '.';
+    path_ += name;
+    read_value(value, depth);
+    path_.resize(outer);
+  }
+
+  /// Most rows have their fields in the order of the row before, which saves looking them up.
+  std::size_t column_of_path() {
+    if (position_ == order_.size()) order_.push_back({path_, look_up_path()});
+    if (order_[position_].path != path_) order_[position_] = {path_, look_up_path()};
+    return order_[position_++].column;
+  }
+
+  std::size_t look_up_path() {
+    if (const auto found = columns_.find(path_); found != columns_.end()) return found->second;
+    if (auto awaited = expected_.extract(fold(path_))) return columns_[path_] = awaited.mapped();
+    return columns_[path_] = add_column(path_);
+  }
+
+  std::size_t add_column(const std::string& name) {
+    if (names_.size() == max_columns) refuse("brings the fields past", max_columns, "columns");
+    if (name.size() > max_json_name_bytes) refuse("has a name past", max_json_name_bytes, "bytes");
+    names_.push_back(name);
+    values_.emplace_back();
+    cells_ = values_;
+    return names_.size() - 1;
+  }
+
+  /// A damaged line must not leave its names behind.
+  void forget_columns_from(std::size_t first) {
+    if (first == names_.size()) return;
+    names_.resize(first);
+    std::erase_if(columns_, [&](const auto& entry) { return entry.second >= first; });
+    order_.clear();
+  }
+
+  [[noreturn]] void refuse(std::string_view what, std::size_t limit, std::string_view unit) const {
+    throw UnreadableInput(fmt::format("line {} {} the limit of {} {}", line(), what, limit, unit));
+  }
+
+  ondemand::parser parser_;
+  std::vector<std::string_view> values_;
+  std::unordered_map<std::string, std::size_t> columns_;   // By path.
+  std::unordered_map<std::string, std::size_t> expected_;  // By folded name, until they appear.
+  std::vector<Field> order_;
+  std::size_t position_ = 0;
+  std::string path_;
+  std::string repaired_;
+};
+
+}  // namespace
+
+bool is_json_lines(std::string_view top) {
+  constexpr int lines_tried = 2;  // A stream that is joined late begins with part of a line.
+  Lines lines(memory_source(top));
+  for (int tried = 0; tried < lines_tried && lines.next();) {
+    const std::string_view text = trim(lines.text());
+    if (is_blank_or_remark(text)) continue;
+    const std::string_view inner = trim(text.substr(1));
+    const bool opens_more = inner.empty() || inner[0] == '{' || inner[0] == '[';
+    if (tried++ == 0 && ((text[0] == '[' && opens_more) || text == "{")) {
+      throw UnreadableInput(fmt::format(
+          "the input is JSON, but not one object on each line; convert it with jq -c '{}'",
+          text[0] == '[' ? ".[]" : "."));
+    }
+    if (text[0] == '{' && (inner.starts_with('"') || inner == "}")) return true;
+  }
+  return false;
+}
+
+std::unique_ptr<Table> json_table(Lines lines) {
+  return std::make_unique<JsonTable>(std::move(lines));
+}
+
+}  // namespace pairstream::cli

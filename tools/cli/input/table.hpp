@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "input/lines.hpp"
+
+namespace pairstream::cli {
+
+/// What is left empty is worked out from the top of the input, except for the encoding.
+struct InputOptions {
+  std::string path = "-";
+  std::string encoding;
+  std::optional<char> delimiter;
+  std::optional<char> decimal;
+  std::optional<std::uint64_t> header;  ///< The line with the names; zero if there is none.
+  std::vector<std::string> missing;     ///< Further spellings of a missing value.
+};
+
+/// Named columns and rows of text cells, from CSV or from JSON Lines.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  /// Moves to the next data row. Returns false at the end. Throws UnreadableInput past a limit.
+  virtual bool next() = 0;
+  /// Adds a column that no row has had yet. Returns nothing where a header has fixed the columns.
+  virtual std::optional<std::size_t> expect(std::string_view /*name*/) { return std::nullopt; }
+
+  /// The row as it came, and the line on which it begins.
+  [[nodiscard]] std::string_view raw() const { return lines_.text(); }
+  [[nodiscard]] std::uint64_t line() const { return lines_.number(); }
+  /// Distinct, and valid UTF-8. JSON adds to them as it goes.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// One for each name, valid until the next move. A field that a JSON row lacks has null data.
+  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  /// Why the row is malformed, or nothing. The cells of such a row are all empty.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+
+ protected:
+  explicit Table(Lines lines) : lines_(std::move(lines)) {}
+
+  Lines lines_;
+  std::vector<std::string> names_;
+  std::span<const std::string_view> cells_;
+  std::string fault_;
+};
+
+/// A table, and what was learned about it before its first row.
+struct OpenedTable {
+  std::unique_ptr<Table> table;
+  /// The rows that had arrived, with the same columns. It must be read before `table` is.
+  std::unique_ptr<Table> preview;
+  bool previews_all = false;
+  std::optional<char> delimiter;   ///< Nothing for JSON Lines.
+  std::vector<bool> unnamed;       ///< For each column of a header, whether its name was blank.
+  std::vector<std::string> notes;  ///< What the user should know of how the top was read.
+};
+
+/// Waits for the first data row, and for no more than arrives with it.
+[[nodiscard]] OpenedTable open_table(std::unique_ptr<Source> source, const InputOptions& options);
+
+}  // namespace pairstream::cli

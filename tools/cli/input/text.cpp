@@ -1,0 +1,109 @@
+#include "input/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace pairstream::cli {
+namespace {
+
+constexpr std::string_view no_break_space = "\xC2\xA0";
+
+char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> costs(b.size() + 1);
+  std::iota(costs.begin(), costs.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = costs[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t cost =
+          std::min({costs[j] + 1, costs[j + 1] + 1, diagonal + (letter == b[j] ? 0 : 1)});
+      diagonal = std::exchange(costs[j + 1], cost);
+    }
+  }
+  return costs.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  for (std::size_t before = 0; before != text.size() && !text.empty();) {
+    before = text.size();
+    if (blank(text.front())) text.remove_prefix(1);
+    if (!text.empty() && blank(text.back())) text.remove_suffix(1);
+    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  }
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), to_lower);
+  return lower;
+}
+
+bool is_one_of(std::string_view text, std::string_view words) {
+  while (!words.empty()) {
+    const std::string_view word = words.substr(0, words.find(' '));
+    if (std::ranges::equal(text, word, {}, to_lower)) return true;
+    words.remove_prefix(std::min(words.size(), word.size() + 1));
+  }
+  return false;
+}
+
+std::string valid_utf8(std::string_view text) { return nlohmann::json::parse(json_string(text)); }
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  const std::string escaped = json_string(text.substr(0, longest));
+  return fmt::format("'{}{}'", std::string_view(escaped).substr(1, escaped.size() - 2),
+                     text.size() > longest ? "..." : "");
+}
+
+std::string quote_all(std::span<const std::string> names) {
+  constexpr std::size_t most = 20;
+  std::vector<std::string> quoted;
+  for (const std::string& name : names.first(std::min(most, names.size()))) {
+    quoted.push_back(quote(name));
+  }
+  if (names.size() > most) quoted.push_back(fmt::format("and {} more", names.size() - most));
+  return fmt::to_string(fmt::join(quoted, ", "));
+}
+
+std::string fold(std::string_view name) {
+  std::string folded = lower_case(trim(name));
+  std::erase_if(folded, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return folded;
+}
+
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted) {
+  if (const auto exact = std::ranges::find(names, wanted); exact != names.end()) {
+    return exact - names.begin();
+  }
+  const std::string folded = fold(valid_utf8(wanted));
+  if (std::ranges::count(names, folded, fold) != 1) return std::nullopt;
+  return std::ranges::find(names, folded, fold) - names.begin();
+}
+
+const std::string& nearest_name(std::span<const std::string> names, std::string_view wanted) {
+  constexpr std::size_t compared = 128;  // Bounds the work, which is quadratic.
+  const std::string goal = fold(wanted.substr(0, compared));
+  return *std::ranges::min_element(names, {}, [&](std::string_view name) {
+    const std::string folded = fold(name.substr(0, compared));
+    // People type the start of a long name: "Temp" for "Temp, C (LGR S/N: 20750528)".
+    return std::pair(!folded.starts_with(goal), edit_distance(folded, goal));
+  });
+}
+
+}  // namespace pairstream::cli

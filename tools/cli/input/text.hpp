@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// Small questions about names and cells. None depends on the locale.
+namespace pairstream::cli {
+
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Without blanks or no-break spaces at either end.
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+/// Whether `text`, in any case, is among `words`, which are in lower case and joined by spaces.
+[[nodiscard]] bool is_one_of(std::string_view text, std::string_view words);
+/// With U+FFFD in place of each byte that is not UTF-8.
+[[nodiscard]] std::string valid_utf8(std::string_view text);
+
+/// For a message: in quotes, on one line, cut short, and unable to steer a terminal.
+[[nodiscard]] std::string quote(std::string_view text);
+/// The first few of `names`, each quoted.
+[[nodiscard]] std::string quote_all(std::span<const std::string> names);
+
+/// What two spellings of one name share: "Flow Rate", "flow_rate" and "FlowRate" fold alike.
+[[nodiscard]] std::string fold(std::string_view name);
+/// The position of the name that is spelled so or, failing that, of the only one that folds alike.
+[[nodiscard]] std::optional<std::size_t> find_name(std::span<const std::string> names,
+                                                   std::string_view wanted);
+/// The name that takes the fewest edits to become `wanted`. `names` must not be empty.
+[[nodiscard]] const std::string& nearest_name(std::span<const std::string> names,
+                                              std::string_view wanted);
+
+}  // namespace pairstream::cli

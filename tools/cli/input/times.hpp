@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pairstream::cli {
+
+/// Whether a cell has the shape of a date or a time of day, in any common spelling.
+[[nodiscard]] bool looks_like_time(std::string_view text);
+
+/// Reads the dates of one column as seconds since 1970. A time without a zone is taken as UTC.
+class DateReader {
+ public:
+  /// `date_format` is the date's part in strftime's notation. If it is empty, it is whichever
+  /// common spelling fits the column, of which `examples` are the first cells.
+  DateReader(const std::string& date_format, std::span<const std::string> examples);
+
+  /// Nothing if `text` is no such date. Throws UnreadableInput if it could be either of two.
+  [[nodiscard]] std::optional<double> seconds(std::string_view text);
+
+ private:
+  /// Drops the formats that do not fit, unless none does. Returns each reading.
+  std::vector<double> narrow(std::string_view text);
+
+  std::vector<std::string> formats_;
+  std::string last_text_;  // The machines of a fleet often report at the same time.
+  std::optional<double> last_seconds_;
+};
+
+}  // namespace pairstream::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "input/features.hpp"
+#include "input/reader.hpp"
+
+// What the program says on standard error.
+namespace pairstream::cli {
+
+/// One line, "pairstream: <message>", in place of any progress line.
+void say(std::string_view message);
+/// Says how the input is read, and which columns were left out.
+void describe_input(const Reader& reader, const Features& features);
+/// "1,234,567".
+[[nodiscard]] std::string with_commas(std::uint64_t count);
+/// "1 row", "2,000 rows".
+[[nodiscard]] std::string count_of(std::uint64_t count, std::string_view noun);
+
+/// Counts the rows of one command, names the bad ones, and shows progress on a terminal.
+class Tally {
+ public:
+  Tally();
+
+  void count_row() { ++rows_; }
+  /// For a row that has been counted. After the first hundred, one is named each second at most.
+  void count_bad_row(std::uint64_t row, std::uint64_t line, std::string_view cause);
+  void show_progress(const Pause& pause);
+
+  [[nodiscard]] bool has_good_row() const { return rows_ > bad_rows_; }
+  /// "20000 rows, 2 bad, in 0.02 s (1,000,000 rows/s)".
+  [[nodiscard]] std::string summary() const;
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  [[nodiscard]] double seconds() const;
+
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point next_progress_;
+  Clock::time_point next_complaint_;
+  std::uint64_t rows_ = 0;
+  std::uint64_t bad_rows_ = 0;
+};
+
+}  // namespace pairstream::cli

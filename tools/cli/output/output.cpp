@@ -1,0 +1,100 @@
+#include "output/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/compile.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <utility>
+
+#include "input/cells.hpp"
+#include "input/text.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+bool is_formula(std::string_view text) {
+  if (text.empty() || is_digit(text[0])) return false;
+  if (text[0] == '\t' || text[0] == '\r') return true;
+  text = trim(text);
+  if (text.empty() || std::string_view("=+-@").find(text[0]) == std::string_view::npos)
+    return false;
+  double number = 0;
+  return !read_plain_number(text.substr(text[0] == '+' ? 1 : 0), '.', number);
+}
+
+bool ends_within_a_line(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return file.seekg(-1, std::ios::end) && file.get() != '\n';
+}
+
+}  // namespace
+
+Output Output::standard() {
+  return Output(io::Descriptor::duplicate(STDOUT_FILENO, "standard output"));
+}
+
+Output Output::appending(const std::string& path) {
+  Output output(io::Descriptor(path, O_WRONLY | O_CREAT | O_APPEND));
+  if (output.file_.regular_size() > 0U && ends_within_a_line(path)) output.end_row();
+  return output;
+}
+
+Output& Output::text(std::string_view value) {
+  begin_cell();
+  const auto special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+  const bool quoted =
+      std::ranges::any_of(value, special) || value.starts_with(' ') || value.ends_with(' ');
+  if (quoted) buffer_.push_back('"');
+  if (is_formula(value)) buffer_.push_back('\'');
+  for (std::size_t mark = 0; quoted && (mark = value.find('"')) != std::string_view::npos;) {
+    buffer_.append(value.substr(0, mark + 1));
+    buffer_.push_back('"');
+    value.remove_prefix(mark + 1);
+  }
+  buffer_.append(value);
+  if (quoted) buffer_.push_back('"');
+  return *this;
+}
+
+Output& Output::number(double value) {
+  begin_cell();
+  if (!std::isnan(value)) fmt::format_to(fmt::appender(buffer_), FMT_COMPILE("{}"), value);
+  return *this;
+}
+
+Output& Output::count(std::uint64_t value) {
+  begin_cell();
+  fmt::format_to(fmt::appender(buffer_), FMT_COMPILE("{}"), value);
+  return *this;
+}
+
+void Output::end_row() {
+  constexpr std::size_t full = std::size_t{60} << 10U;  // Just under what a pipe holds.
+  buffer_.push_back('\n');
+  in_row_ = false;
+  if (buffer_.size() >= full) flush();
+}
+
+void Output::line(std::string_view content) {
+  buffer_.append(content);
+  end_row();
+}
+
+void Output::flush() {
+  file_.write(std::as_bytes(std::span(buffer_.data(), buffer_.size())));
+  buffer_.clear();
+}
+
+void Output::sync() {
+  flush();
+  file_.sync();
+}
+
+void Output::begin_cell() {
+  if (std::exchange(in_row_, true)) buffer_.push_back(',');
+}
+
+}  // namespace pairstream::cli

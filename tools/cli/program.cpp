@@ -1,0 +1,141 @@
+// The only file that includes CLI11, so it also holds the members of Arguments.
+#include "program.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "arguments.hpp"
+#include "commands/commands.hpp"
+#include "errors.hpp"
+#include "input/cells.hpp"
+#include "input/text.hpp"
+#include "output/console.hpp"
+#include "signals.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+enum ExitStatus { done = 0, bad_input = 1, bad_usage = 2 };
+
+/// CLI11 would only say that a command is required.
+void require_known_command(std::string_view word, const std::vector<CommandEntry>& entries) {
+  std::vector<std::string> names;
+  names.reserve(entries.size());
+  for (const CommandEntry& entry : entries) names.push_back(entry.name);
+  if (word.starts_with('-') || std::ranges::find(names, word) != names.end()) return;
+  throw InvalidOptions(fmt::format("there is no command {}; did you mean {}?", quote(word),
+                                   quote(nearest_name(names, word))));
+}
+
+int parse_and_run(int count, const char* const* arguments) {
+  CLI::App program("Ranks the rows of a sensor stream, and says when it drifts.", "pairstream");
+  program.set_version_flag("--version", "pairstream " PAIRSTREAM_VERSION);
+  program.require_subcommand(1);
+  program.get_formatter()->column_width(28);
+  const std::vector<CommandEntry> entries = all_commands();
+  for (const CommandEntry& entry : entries) {
+    CLI::App* command = program.add_subcommand(entry.name, entry.description);
+    command->callback([&entry] { entry.command->run(); });
+    // Declaring every command's options would take longer than scoring a small file.
+    if (count < 2 || entry.name != arguments[1]) continue;
+    Arguments declared(*command);
+    entry.command->declare(declared);
+  }
+  if (count < 2) {
+    std::fputs(program.help().c_str(), stderr);
+    return bad_usage;
+  }
+  require_known_command(arguments[1], entries);
+  try {
+    if (std::string_view(arguments[1]).starts_with('-')) count = 2;
+    program.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return program.exit(error);  // --help or --version
+    throw InvalidOptions(fmt::format("{}; see --help", error.what()));
+  }
+  return done;
+}
+
+}  // namespace
+
+int run_program(int count, const char* const* arguments) {
+  ignore_write_signals();
+  try {
+    return parse_and_run(count, arguments);
+  } catch (const Interrupted&) {
+    return done;
+  } catch (const std::exception& error) {
+    say(fmt::format("error: {}", error.what()));
+    return dynamic_cast<const InvalidOptions*>(&error) != nullptr ? bad_usage : bad_input;
+  }
+}
+
+void parse_value(const std::string& text, std::string& value) {
+  if (text.empty()) throw InvalidOptions("the value is empty");
+  value = text;
+}
+
+void parse_value(const std::string& text, double& value) {
+  if (!read_plain_number(text, '.', value) || !std::isfinite(value)) {
+    throw InvalidOptions(fmt::format("{} is not a number", quote(text)));
+  }
+}
+
+std::uint64_t parse_count(const std::string& text) {
+  std::uint64_t count = 0;
+  const char* last = text.data() + text.size();
+  if (const auto [stop, error] = std::from_chars(text.data(), last, count);
+      stop == last && error == std::errc{}) {
+    return count;
+  }
+  double value = 0;
+  if (!read_plain_number(text, '.', value) || !(value >= 0 && value < 0x1p64) ||
+      value != std::floor(value)) {
+    throw InvalidOptions(fmt::format("{} is not a whole number from 0 up", quote(text)));
+  }
+  return static_cast<std::uint64_t>(value);
+}
+
+void Arguments::footer(const std::string& text) { command_->footer(text); }
+
+Arguments& Arguments::option(const std::string& name, const std::string& placeholder,
+                             std::vector<std::string>& values, const std::string& help) {
+  const auto take = [&values](const CLI::results_t& texts) {
+    values = texts;
+    return true;
+  };
+  return place(command_->add_option(name, take, help)->type_name(placeholder)->take_all());
+}
+
+Arguments& Arguments::custom(const std::string& name, const std::string& placeholder,
+                             const std::string& help,
+                             std::function<void(const std::string&)> take) {
+  const auto take_named = [name, take = std::move(take)](const CLI::results_t& texts) {
+    try {
+      take(texts.front());
+    } catch (const InvalidOptions& error) {
+      throw InvalidOptions(fmt::format("{}: {}", name, error.what()));
+    }
+    return true;
+  };
+  return place(command_->add_option(name, take_named, help)->type_name(placeholder));
+}
+
+Arguments& Arguments::flag(const std::string& name, bool& value, const std::string& help) {
+  return place(command_->add_flag_callback(name, [&value] { value = true; }, help));
+}
+
+Arguments& Arguments::required() { return place(last_->required()); }
+Arguments& Arguments::needs(const std::string& other) { return place(last_->needs(other)); }
+Arguments& Arguments::excludes(const std::string& other) { return place(last_->excludes(other)); }
+
+Arguments& Arguments::place(CLI::Option* option) {
+  last_ = option->group(section_);
+  return *this;
+}
+
+}  // namespace pairstream::cli

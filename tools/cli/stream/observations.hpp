@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "input/features.hpp"
+#include "input/labels.hpp"
+#include "input/reader.hpp"
+#include "pairstream/observation.hpp"
+#include "stream/settings.hpp"
+
+namespace pairstream::cli {
+
+/// Turns the reader's rows into what a Stream takes.
+class Observations {
+ public:
+  /// Claims the columns that have roles, and chooses the features among the rest.
+  Observations(Reader& reader, const StreamSettings& settings, const ColumnHistory& history,
+               bool needs_clock);
+
+  /// The reader's row, valid until it moves. Throws InvalidInput for a bad row.
+  [[nodiscard]] Observation read();
+
+  [[nodiscard]] Features& features() { return features_; }
+  [[nodiscard]] Labels& labels() { return labels_; }
+  /// As the input spells it. Empty if there is none.
+  [[nodiscard]] std::string target_name() const;
+
+ private:
+  [[nodiscard]] std::optional<Column> claim(std::string_view option, const std::string& name);
+  [[nodiscard]] bool is_set(std::optional<Column> column) const;
+  [[nodiscard]] Status status() const;
+
+  Reader* reader_;
+  std::optional<Column> target_;
+  std::optional<Column> status_;
+  std::optional<Column> sequence_;
+  std::optional<Column> id_;
+  std::optional<Column> reset_;
+  std::optional<Column> stopped_;
+  Labels labels_;
+  Features features_;  // Last, since it takes the columns that are left.
+  bool needs_clock_;
+};
+
+}  // namespace pairstream::cli

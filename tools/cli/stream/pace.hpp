@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+namespace pairstream::cli {
+
+/// Says when to repeat a chore, such as saving, that only matters once the stream has moved on.
+///
+/// The waits begin at a second and double up to `longest`, so that a process that keeps dying young
+/// still makes progress. A slow chore is put off, so that it takes a twentieth of the time at most.
+class Pace {
+ public:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
+  explicit Pace(Seconds longest) : longest_(longest), wait_(std::min(longest, Seconds(1))) {}
+
+  /// `version` is any number that grows as the stream changes.
+  template <class Chore>
+  void run_if_due(std::uint64_t version, Chore chore) {
+    constexpr int rest_per_work = 20;
+    const Clock::time_point start = Clock::now();
+    if (version == version_ || start - last_ < std::max<Seconds>(wait_, rest_)) return;
+    chore();
+    version_ = version;
+    last_ = Clock::now();
+    rest_ = rest_per_work * (last_ - start);
+    wait_ = std::min(longest_, 2 * wait_);
+  }
+
+ private:
+  Seconds longest_;
+  Seconds wait_;
+  Seconds rest_{0};
+  Clock::time_point last_ = Clock::now();
+  std::uint64_t version_ = 0;
+};
+
+}  // namespace pairstream::cli

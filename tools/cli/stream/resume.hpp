@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "input/features.hpp"
+#include "pairstream/stream.hpp"
+#include "stream/observations.hpp"
+#include "stream/settings.hpp"
+
+// How a run takes up a saved stream.
+namespace pairstream::cli {
+
+/// The saved stream, if the options that were given agree with it.
+[[nodiscard]] Stream load_stream(ByteView checkpoint, const StreamSettings& settings);
+
+/// The saved stream's columns, after any --rename.
+[[nodiscard]] ColumnHistory recall_columns(const Stream& stream, const StreamSettings& settings);
+/// What `recall_columns` needs beyond the schema, as the text for Stream::set_note.
+[[nodiscard]] std::string column_note(const Features& features);
+
+/// Brings the saved stream's columns into line with the input's. Sensors are only added or retired
+/// with --change-columns, or where they may come and go, as JSON fields do. Returns any event.
+[[nodiscard]] std::vector<StreamEvent> adopt_columns(Stream& stream, Observations& input,
+                                                     const StreamSettings& settings, bool is_json);
+
+}  // namespace pairstream::cli

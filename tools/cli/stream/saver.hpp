@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <optional>
+#include <string>
+
+#include "pairstream/checkpoint_file.hpp"
+#include "pairstream/stream.hpp"
+
+namespace pairstream::cli {
+
+/// Holds the state file's lock, and writes checkpoints beside the stream and not in its way.
+class Saver {
+ public:
+  using Time = std::chrono::system_clock::time_point;
+
+  /// Throws IoError if another process holds the file.
+  explicit Saver(const std::string& path) : file_(path) {}
+
+  [[nodiscard]] std::optional<Bytes> read();
+  /// Starts to save a copy of `stream` on another thread, once the last save is over.
+  void begin(const Stream& stream);
+  /// Whether a save is under way. Like `wait`, it throws IoError if the last one failed.
+  [[nodiscard]] bool busy();
+  void wait();
+
+  /// When the state that is now on the disk was current.
+  [[nodiscard]] std::optional<Time> saved_at() const { return saved_at_; }
+
+ private:
+  CheckpointFile file_;
+  std::optional<Time> saved_at_;
+  std::future<Time> saving_;  // Last, so that it ends before the lock does.
+};
+
+}  // namespace pairstream::cli

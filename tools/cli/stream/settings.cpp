@@ -1,0 +1,163 @@
+#include "stream/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include "errors.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+void declare_roles(Arguments& arguments, StreamSettings& settings) {
+  RoleOptions& roles = settings.roles;
+  arguments.section("Columns");
+  arguments.option("--target", "COL", roles.target,
+                   settings.learns ? "The outcome to rank by" : "An outcome, which is left out");
+  arguments.option("--status", "COL", roles.status, "'failed' or 'removed' on a machine's last row")
+      .excludes("--target");
+  declare_features(arguments, settings.features);
+  declare_labels(arguments, settings.labels);
+  arguments.option("--sequence", "COL", roles.sequence,
+                   "The sender's counter: replays are skipped");
+  arguments.option("--reset", "COL", roles.reset, "Set on the first row after an overhaul");
+  arguments.option("--stopped", "COL", roles.stopped, "Set on rows to skip: the machine is off");
+  arguments.option("--date-format", "F", settings.labels.date_format, "Such as %d/%m/%Y")
+      .needs("--time");
+}
+
+void declare_learning(Arguments& arguments, StreamSettings& settings) {
+  settings.ranker.declare(arguments);
+  arguments.flag("--no-relearn", settings.no_relearn, "Keep the model after a concept drift");
+  arguments.section("Late labels");
+  arguments
+      .option("--label-delay", "N", settings.label_delay,
+              "Each outcome is that of the row N earlier, in the same key")
+      .needs("--target");
+  arguments.option("--id", "COL", settings.roles.id, "Names a row whose outcome comes later")
+      .needs("--target")
+      .excludes("--label-delay");
+  arguments
+      .option("--max-pending", "N", settings.max_pending,
+              fmt::format("Most rows that wait (default {})", PipelineOptions().max_pending))
+      .needs("--id");
+}
+
+void declare_fleet(Arguments& arguments, StreamSettings& settings) {
+  arguments.section("Fleet");
+  if (settings.learns) {
+    arguments.flag("--model-per-key", settings.model_per_key, "Give each key its own model")
+        .needs("--key");
+  }
+  arguments
+      .option("--max-memory", "MIB", settings.max_memory_mib,
+              fmt::format("Refuse new keys past this (default {})",
+                          FleetOptions().max_bytes / mebibyte))
+      .needs("--key");
+  arguments.option("--stale-rows", "N", settings.stale_rows, "A key silent for N rows is stale")
+      .needs("--key");
+  arguments
+      .option("--stale-time", "T", settings.stale_time, "Likewise in seconds, or --time's unit")
+      .needs("--key")
+      .needs("--time");
+  arguments.option("--drop-rows", "N", settings.drop_rows, "Forget a key silent for N rows")
+      .needs("--key");
+}
+
+void declare_files(Arguments& arguments, StreamSettings& settings) {
+  arguments.section("State");
+  arguments.option("--state", "F", settings.state, "Resume from F if it exists, and save to it");
+  arguments
+      .option("--checkpoint-every", "SECONDS", settings.checkpoint_seconds,
+              fmt::format("Longest wait for a save (default {})", settings.checkpoint_seconds))
+      .needs("--state");
+  arguments.flag("--change-columns", settings.change_columns, "Accept added and retired sensors")
+      .needs("--state");
+  arguments.option("--rename", "OLD=NEW", settings.renames, "A saved column has a new name")
+      .needs("--state");
+  arguments.section("Monitoring");
+  arguments.option("--false-alarm-rows", "N", settings.false_alarm_rows,
+                   fmt::format("Rows per false drift alarm (default {:.0f})",
+                               PipelineOptions().false_alarm_rows));
+  arguments.option("--events", "F", settings.events, "Append the events to F as JSON Lines");
+  arguments.option("--report", "F.html", settings.report, "Write a page of charts");
+  arguments.option("--metrics", "[HOST:]PORT", settings.metrics,
+                   "Serve Prometheus metrics, on loopback unless HOST is given");
+}
+
+bool is_same_file(const std::string& first, const std::string& second) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  if (first.empty() || second.empty()) return false;
+  if (fs::exists(first, unknown)) {
+    return fs::is_regular_file(first, unknown) && fs::equivalent(first, second, unknown);
+  }
+  return fs::absolute(first).lexically_normal() == fs::absolute(second).lexically_normal();
+}
+
+/// One slip of the shell's completion would otherwise overwrite the data or the model.
+void require_distinct_files(const StreamSettings& settings) {
+  const std::string& input = settings.input.path;
+  const std::array<std::pair<std::string_view, std::string>, 4> files{
+      {{"the input", input == "-" ? "/dev/stdin" : input},
+       {"--state", settings.state},
+       {"--events", settings.events},
+       {"--report", settings.report}}};
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (!is_same_file(files[i].second, files[j].second)) continue;
+      throw InvalidOptions(fmt::format("{} and {} are the same file, {}; give each its own",
+                                       files[j].first, files[i].first, files[i].second));
+    }
+  }
+}
+
+}  // namespace
+
+void StreamSettings::declare(Arguments& arguments) {
+  declare_roles(arguments, *this);
+  declare_input(arguments, input);
+  declare_files(arguments, *this);
+  if (learns) {
+    declare_learning(arguments, *this);
+  } else {
+    arguments.option("--seed", "S", ranker.seed, "Of the convergence check's features");
+  }
+  declare_fleet(arguments, *this);
+}
+
+void StreamSettings::validate() const {
+  if (learns && roles.target.empty() && roles.status.empty()) {
+    throw InvalidOptions("run needs --target COL or --status COL; with neither, use watch");
+  }
+  if (checkpoint_seconds < 0) throw InvalidOptions("--checkpoint-every must not be negative");
+  applied_to(PipelineOptions()).validate();
+  applied_to(FleetOptions()).validate();
+  require_distinct_files(*this);
+}
+
+PipelineOptions StreamSettings::applied_to(PipelineOptions options) const {
+  options.learning = roles.status.empty() ? Learning::outcomes : Learning::failures;
+  if (!learns) options.learning = Learning::none;
+  options.ranker = ranker.applied_to(options.ranker);
+  options.false_alarm_rows = false_alarm_rows.value_or(options.false_alarm_rows);
+  options.relearn &= !no_relearn;
+  options.label_delay = label_delay.value_or(options.label_delay);
+  options.max_pending = max_pending.value_or(options.max_pending);
+  return options;
+}
+
+FleetOptions StreamSettings::applied_to(FleetOptions options) const {
+  options.model_per_key |= model_per_key;
+  if (max_memory_mib) options.max_bytes = std::min(*max_memory_mib, SIZE_MAX / mebibyte) * mebibyte;
+  if (stale_rows) options.stale_rows = stale_rows;
+  if (stale_time) options.stale_time = stale_time;
+  if (drop_rows) options.drop_rows = drop_rows;
+  return options;
+}
+
+}  // namespace pairstream::cli

@@ -1,0 +1,81 @@
+#include "stream/summary_text.hpp"
+
+#include <fmt/format.h>
+
+#include <initializer_list>
+#include <utility>
+
+#include "output/console.hpp"
+#include "pairstream/json.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+std::string model_line(const ModelSummary& model) {
+  const std::string learned = fmt::format("learned from {}", count_of(model.ranker.learned, "row"));
+  if (!model.concordance)
+    return fmt::format("no concordance yet: {}, and no two outcomes differ", learned);
+  return fmt::format(
+      "concordance {:.4f} (lately {}), each row scored before it was learned; {}",
+      *model.concordance,
+      model.rolling_concordance ? fmt::format("{:.4f}", *model.rolling_concordance) : "no pairs",
+      learned);
+}
+
+/// Only what has happened at all.
+std::string rows_line(const StreamSummary& summary) {
+  const StreamCounts& counts = summary.counts;
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : std::initializer_list<std::pair<std::uint64_t, const char*>>{
+           {counts.replayed, "replays skipped"},
+           {counts.restarts, "counter restarts"},
+           {counts.stopped, "rows while stopped"},
+           {counts.failures, "failed"},
+           {counts.removals, "removed"},
+           {summary.pending, "rows pending a label"},
+           {counts.expired, "rows expired without a label"},
+           {counts.unmatched, "labels unmatched"},
+           {counts.dropped_keys, "idle keys dropped"}}) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, what));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string alarms_line(const StreamSummary& summary) {
+  std::string line =
+      fmt::format("{} ({:.2g} false alarms expected)", count_of(summary.counts.drifts, "drift"),
+                  summary.expected_false_alarms);
+  if (summary.model) {
+    line += fmt::format(", {}, {}", count_of(summary.counts.concept_drifts, "concept drift"),
+                        count_of(summary.counts.influence_alarms, "influence alarm"));
+  }
+  return line;
+}
+
+std::string fleet_line(const StreamSummary& summary) {
+  return fmt::format("{}: {} ready to see a drift, {} converging, {} not converging, {} stale",
+                     count_of(summary.keys, "key"), summary.ready, summary.converging,
+                     summary.not_converging, summary.stale);
+}
+
+std::string monitors_line(const KeySummary& stream) {
+  std::string line =
+      stream.ready ? "the drift monitor is ready" : "the drift monitor is not ready yet";
+  if (stream.baseline_distance) {
+    line += fmt::format("; distance from the baseline {:.2f}", *stream.baseline_distance);
+  }
+  return fmt::format("{}; convergence: {}", line, name(stream.convergence));
+}
+
+}  // namespace
+
+std::vector<std::string> summary_lines(const Stream& stream) {
+  const StreamSummary summary = stream.summary();
+  std::vector<std::string> lines{
+      summary.model ? model_line(*summary.model) : "", rows_line(summary), alarms_line(summary),
+      stream.fleet_options() ? fleet_line(summary) : monitors_line(stream.key_summary())};
+  std::erase(lines, "");
+  return lines;
+}
+
+}  // namespace pairstream::cli
