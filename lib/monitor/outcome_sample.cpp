@@ -4,28 +4,14 @@
 #include <span>
 #include <string>
 
+#include "simd/pair_tally.hpp"
+
 namespace pairstream {
 namespace {
 
 /// With this many partners, their luck is small beside the difference between one row and the next.
 constexpr std::size_t partners_per_stratum = 16;
-
-struct PairTally {
-  int pairs = 0;
-  int lead = 0;  ///< Pairs ordered rightly, less those ordered wrongly.
-};
-
-PairTally tally_pairs(double score, double outcome, std::span<const double> scores,
-                      std::span<const double> outcomes, bool may_be_above, bool may_be_below) {
-  PairTally tally;
-  for (std::size_t j = 0; j < scores.size(); ++j) {
-    const int above = int{outcome > outcomes[j]} & int{may_be_above};
-    const int below = int{outcome < outcomes[j]} & int{may_be_below};
-    tally.pairs += above + below;
-    tally.lead += (above - below) * (int{score > scores[j]} - int{score < scores[j]});
-  }
-  return tally;
-}
+constexpr std::uint64_t negligible_odds = 1024;
 
 }  // namespace
 
@@ -45,15 +31,16 @@ Agreement OutcomeSample::compare_and_add(double score, Outcome outcome) {
   for (std::size_t k = 0; k < strata_.size(); ++k) {
     const Stratum& stratum = strata_[k];
     seen += static_cast<double>(stratum.seen);
-    if (stratum.scores.empty() || (k == own && k != others)) continue;
+    // A real-valued outcome leaves one row in each class, which is not worth a look.
+    if (stratum.seen <= strata_[others].seen / negligible_odds || (k == own && k != others)) continue;
     const std::size_t count = std::min(stratum.scores.size(), partners_per_stratum);
-    const std::size_t first = random_.below(stratum.scores.size() / count) * count;
-    const PairTally tally = tally_pairs(
-        score, outcome.value, std::span(stratum.scores).subspan(first, count),
-        std::span(stratum.outcomes).subspan(first, count), !outcome.censored, k != censored);
+    const std::size_t first = random_.below(stratum.scores.size() / partners_per_stratum) * count;
+    const simd::PairTally tally = simd::tally_pairs(
+        score, outcome.censored ? missing : outcome.value, k == censored ? missing : outcome.value,
+        std::span(stratum.scores).subspan(first, count), &stratum.outcomes[first]);
     const double weight = static_cast<double>(stratum.seen) / static_cast<double>(count);
-    pairs += weight * tally.pairs;
-    lead += weight * tally.lead;
+    pairs += weight * static_cast<double>(tally.pairs);
+    lead += weight * static_cast<double>(tally.lead);
   }
   add(score, outcome);
   if (pairs == 0) return {};

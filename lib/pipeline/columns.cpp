@@ -81,7 +81,7 @@ std::optional<ColumnsEvent> StreamState::change_columns(std::vector<std::string>
   if (columns != old) {
     change_ranker_options(options.ranker, dimension(), map);
     if (model) model->write().change_columns(map);
-    for (auto& [name, key] : keys) {
+    for (auto& [name, key] : *keys) {
       key.machine.write().change_columns(map);
       if (key.model) key.model->write().change_columns(map);
     }

@@ -138,11 +138,13 @@ Step Stream::Impl::update(const Observation& observation) {
   const auto own = hold(key.mutex);
   door = {};
 
+  // In a large fleet the key's memory is far from the processor; it arrives while the model works.
+  key.machine.prefetch();
+  const RankerStep scored = teach(key, row, report);
   pipeline::Machine& machine = key.machine.write();
   if (is_from_machine(row)) machine.arrive(row, new_life);
-  if (!row.readings.empty()) machine.watch(row.readings, report);
-  const RankerStep scored = teach(key, row, report);
   if (!row.readings.empty()) {
+    machine.watch(row.readings, report);
     step.score = machine.score = scored.score;
     step.rank = machine.rank = scored.rank;
   }

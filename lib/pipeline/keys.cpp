@@ -19,8 +19,8 @@ constexpr std::size_t quoted_key_bytes = 100;
 }  // namespace
 
 const Key* StreamState::find(std::string_view key) const {
-  const auto entry = fleet ? keys.find(key) : keys.begin();
-  return entry == keys.end() ? nullptr : &entry->second;
+  const auto entry = fleet ? keys->find(key) : keys->begin();
+  return entry == keys->end() ? nullptr : &entry->second;
 }
 
 Key* StreamState::find(std::string_view key) {
@@ -44,7 +44,7 @@ void StreamState::check_room(std::string_view key, std::size_t count) const {
     throw InvalidInput(fmt::format("the key \"{}...\" has {} bytes but may have at most {}",
                                    key.substr(0, quoted_key_bytes), key.size(), max_key_bytes));
   }
-  if (keys.size() + count > capacity()) {
+  if (keys->size() + count > capacity()) {
     throw InvalidInput(
         fmt::format("there is no room for the new key \"{}\": the memory cap holds {} keys; raise "
                     "max_bytes, or "
@@ -57,24 +57,24 @@ Key& StreamState::add(std::string_view key) {
   Key fresh{Shared(Machine(dimension(), options))};
   if (options.learning != Learning::none && !model)
     fresh.model.emplace(Model(dimension(), options));
-  return keys.emplace(key, std::move(fresh)).first->second;
+  return keys->emplace(key, std::move(fresh)).first->second;
 }
 
 void StreamState::drop(std::string_view key) {
-  const auto entry = keys.find(key);
+  const auto entry = keys->find(key);
   {
     // Its last row may still be under way on another thread.
     const std::scoped_lock finished(entry->second.mutex);
     bump(counts.expired, entry->second.machine->pending());
   }
   ++counts.dropped_keys;
-  keys.erase(entry);
+  keys->erase(entry);
 }
 
-std::vector<const KeyTable::value_type*> StreamState::keys_where(
+std::vector<const KeyTable::Entry*> StreamState::keys_where(
     const std::function<bool(const Key&)>& wanted) const {
-  std::vector<const KeyTable::value_type*> found;
-  for (const auto& entry : keys) {
+  std::vector<const KeyTable::Entry*> found;
+  for (const auto& entry : *keys) {
     if (wanted(entry.second)) found.push_back(&entry);
   }
   std::ranges::sort(
@@ -95,7 +95,7 @@ void StreamState::look_for_silence(double clock, const Reporter& report) {
   // Two rows must agree that it is so late, since one device's clock may be wrong.
   const double now =
       std::isnan(clock) ? missing : std::min(std::exchange(last_clock, clock), clock);
-  if (counts.rows % (keys.size() / searches_per_round + 1) != 0) return;
+  if (counts.rows % (keys->size() / searches_per_round + 1) != 0) return;
 
   const auto has_gone_silent = [&](const Key& key) {
     return !key.stale && !has_ended(key.status) &&

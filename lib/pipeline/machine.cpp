@@ -20,13 +20,16 @@ std::size_t Machine::bytes(std::size_t dimension, const PipelineOptions& options
 void Machine::arrive(const Observation& observation, bool new_life) {
   if (new_life || observation.reset_baseline) reset_baseline();
   if (new_life) score = rank = missing;
+  last_time = observation.time;
+}
+
+void Machine::grow_older(const Observation& observation) {
   if (!std::isnan(observation.clock)) {
     if (!std::exchange(clocked, true)) history.clear();  // Its ages were counted in rows.
     age = observation.clock;
-  } else if (!clocked && observation.status != Status::stopped && !observation.readings.empty()) {
+  } else if (!clocked && !observation.readings.empty()) {
     ++age;
   }
-  last_time = observation.time;
 }
 
 void Machine::watch(Row readings, const Reporter& report) {

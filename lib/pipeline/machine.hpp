@@ -24,6 +24,7 @@ struct Machine {
 
   /// Takes note of a row's status and time. `new_life` follows a failure or a removal.
   void arrive(const Observation& observation, bool new_life);
+  void grow_older(const Observation& observation);
   void watch(Row readings, const Reporter& report);
   void reset_baseline();
 

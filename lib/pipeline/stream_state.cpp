@@ -76,7 +76,7 @@ void StreamState::persist(state::Archive& archive) {
 
   std::vector<std::string> names;
   for (const auto* entry : keys_where([](const Key&) { return true; })) {
-    names.push_back(entry->first);
+    names.emplace_back(entry->first);
   }
   state::packed(archive, "key_names", names);
   archive.require(fleet || names.size() == 1, "a pipeline must have one key");

@@ -3,48 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "pairstream/stream.hpp"
-#include "pipeline/machine.hpp"
-#include "pipeline/model.hpp"
+#include "pipeline/key_table.hpp"
 #include "pipeline/replay_guard.hpp"
-#include "pipeline/shared.hpp"
 
 namespace pairstream::pipeline {
-
-/// A lock that belongs to a value: the value's copy gets a lock of its own.
-template <class Mutex>
-struct OwnLock : Mutex {
-  OwnLock() = default;
-  OwnLock(const OwnLock& /*other*/) : Mutex() {}
-  OwnLock& operator=(const OwnLock&) = delete;
-  ~OwnLock() = default;
-};
-
-struct Key {
-  // Guarded by `mutex`.
-  Shared<Machine> machine;
-  std::optional<Shared<Model>> model{};  ///< Where each key has its own.
-  mutable OwnLock<std::mutex> mutex{};
-
-  // Guarded, like the table of keys, by the stream's door.
-  std::optional<Shared<SequenceFilter>> sequence{};  ///< From its first numbered row.
-  std::uint64_t last_row = 0;
-  double last_clock = missing;
-  Status status = Status::running;
-  bool stale = false;
-};
-
-struct KeyHash : std::hash<std::string_view> {
-  using is_transparent = void;
-};
-using KeyTable = std::unordered_map<std::string, Key, KeyHash, std::equal_to<>>;
 
 /// Everything that a Stream holds, with no thought of threads. A pipeline is a fleet of one key.
 struct StreamState {
@@ -74,7 +42,7 @@ struct StreamState {
   /// Raises the stale events, and drops the idle keys, that the options ask for.
   void look_for_silence(double clock, const Reporter& report);
   /// In the order in which they were last seen, which is the same after a resume.
-  [[nodiscard]] std::vector<const KeyTable::value_type*> keys_where(
+  [[nodiscard]] std::vector<const KeyTable::Entry*> keys_where(
       const std::function<bool(const Key&)>& wanted) const;
 
   // columns.cpp

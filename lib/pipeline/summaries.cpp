@@ -26,7 +26,7 @@ class WeightedMean {
 };
 
 /// One summary for the models of many keys.
-ModelSummary pool_models(const std::vector<const KeyTable::value_type*>& keys) {
+ModelSummary pool_models(const std::vector<const KeyTable::Entry*>& keys) {
   ModelSummary all;
   WeightedMean running;
   WeightedMean rolling;
@@ -83,8 +83,8 @@ StreamSummary StreamState::summary() const {
   all.counts = counts;
   all.pending = waiting->pending();
   all.expected_false_alarms = static_cast<double>(counts.watched) / options.false_alarm_rows;
-  all.keys = keys.size();
-  for (const auto& [name, key] : keys) {
+  all.keys = keys->size();
+  for (const auto& [name, key] : *keys) {
     const Convergence convergence = key.machine->convergence.state();
     all.pending += key.machine->pending();
     all.ready += key.machine->drift.summary().ready;
@@ -113,7 +113,7 @@ std::optional<double> StreamState::rolling_concordance() const {
 
 std::vector<KeySummary> StreamState::top(const TopOptions& wanted) const {
   std::vector<KeySummary> list;
-  for (const auto& [name, key] : keys) {
+  for (const auto& [name, key] : *keys) {
     if (wanted.ended || !has_ended(key.status)) list.push_back(summarise(name, key));
   }
   // Keys with nothing to go by come last, and ties go by name.

@@ -80,6 +80,7 @@ RankerStep Tutor::by_id(const Observation& observation, WaitingRoom& room) const
 }
 
 RankerStep Tutor::by_failure(const Observation& observation, Machine& machine) const {
+  machine.grow_older(observation);
   const RankerStep step = score(observation.readings);
   if (!observation.readings.empty()) {
     HeldRow row = held(observation, step);
