@@ -127,6 +127,9 @@ class Stream {
   [[nodiscard]] std::shared_ptr<const Ranker> snapshot(std::string_view key = {}) const;
   /// Scores with the model that serves `key`, and changes nothing. NaN where snapshot() is null.
   [[nodiscard]] double score(Row row, std::string_view key = {}) const;
+  /// `ranks` may be empty.
+  void score(Rows rows, std::span<double> scores, std::span<double> ranks = {},
+             std::string_view key = {}) const;
 
   [[nodiscard]] StreamCounts counts() const;
   /// As in summary(), but quick. With a model per key, the mean over the 16 keys last heard from.

@@ -51,7 +51,7 @@ class Stream::Impl {
 
   /// Calls `use` on the ranker that serves `key`, or on null, while other keys go on.
   template <class Use>
-  [[nodiscard]] auto with_ranker(std::string_view key, const Use& use) const {
+  auto with_ranker(std::string_view key, const Use& use) const {
     auto door = hold(door_);
     const auto busy = share();
     const pipeline::Key* owner = state_.model ? nullptr : state_.find(key);

@@ -116,6 +116,22 @@ double Stream::score(Row row, std::string_view key) const {
   });
 }
 
+void Stream::score(Rows rows, std::span<double> scores, std::span<double> ranks,
+                   std::string_view key) const {
+  check_count("scores", scores.size(), rows.size());
+  if (!ranks.empty()) check_count("ranks", ranks.size(), rows.size());
+  impl_->with_ranker(key, [&](const Ranker* ranker) {
+    if (ranker == nullptr) {
+      check_rows(rows, dimension());
+      std::ranges::fill(scores, missing);
+      std::ranges::fill(ranks, missing);
+      return;
+    }
+    ranker->score(rows, scores);
+    for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i] = ranker->rank_of_score(scores[i]);
+  });
+}
+
 StreamCounts Stream::counts() const {
   return impl_->whole([](const StreamState& state) { return state.counts; });
 }
