@@ -58,7 +58,7 @@ class PairModel {
   explicit PairModel(std::size_t dimension, const PairModelOptions& options = {});
 
   /// Pairs the row with earlier ones and learns from those pairs, unless `outcome` is missing.
-  /// Cost: O(m d + m^2) for m support rows in d dimensions; no allocation between rebuilds.
+  /// Cost: O(m d + m^2) for m support rows in d dimensions; once warm, only a rebuild allocates.
   void update(Row row, double outcome);
   void update(Rows rows, std::span<const double> outcomes);
 

@@ -27,8 +27,8 @@ namespace pairstream {
 [[nodiscard]] double stability_bound(const ExactFit& fit, const LabelledRows& other);
 
 /// How hard each row pulls the model: its weight over the mean weight, squared, times T' M^-1 T
-/// (Cook's distance without its 1/n). Zero for a row with no outcome. For a general pair model M is
-/// approximated by a Kronecker product. Needs a second derivative.
+/// (Cook's distance without its 1/n). Zero for a row with no outcome. M is taken as if a pair's two
+/// members were independent, as the online models take it. Needs a second derivative.
 [[nodiscard]] std::vector<double> row_influence(const ExactFit& fit);
 
 /// Each row's part in score(row), or in compare(a, b): to first order, how much lower the value

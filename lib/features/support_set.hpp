@@ -50,8 +50,6 @@ class SupportSet {
   [[nodiscard]] std::size_t width() const { return centres_.columns() + simd::padded(linear_); }
   [[nodiscard]] double gamma() const { return gamma_; }
   [[nodiscard]] Kernel kernel() const { return kernel_; }
-  /// What each scaled column is multiplied by. With a linear part, that includes its 1 / sqrt(d).
-  [[nodiscard]] std::span<const float> stretch() const { return stretch_; }
   [[nodiscard]] const Scaler& scaler() const { return scaler_; }
 
   void persist(state::Archive& archive);

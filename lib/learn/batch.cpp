@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "learn/choices.hpp"
 #include "learn/examples.hpp"
 #include "learn/line_search.hpp"
 
@@ -39,14 +40,9 @@ void Batch::draw_partners(const ScoreModel& model, const Sample& sample) {
   }
   const std::size_t count = explicit_pairs_ ? 0 : std::min(partners, sample.size());
   for (std::size_t j = 0; j < count; ++j) {
-    // Evenly spaced from a random start, so that they span the whole stream.
-    const double spacing = static_cast<double>(sample.size()) / static_cast<double>(count);
-    const std::size_t i =
-        std::min(static_cast<std::size_t>((static_cast<double>(j) + partner_phase_) * spacing),
-                 sample.size() - 1);
+    const auto [i, share] = spaced_partner(sample, j, count, partner_phase_);
     support.features(sample.row(i), features_[j]);
-    table_.set(j, model.score(features_[j]), sample.outcome(i),
-               sample.weight(i) * spacing / sample.total());
+    table_.set(j, model.score(features_[j]), sample.outcome(i), share);
   }
   for (std::size_t j = count; j < partners; ++j) {
     std::ranges::fill(features_[j], 0.F);

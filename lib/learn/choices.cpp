@@ -65,6 +65,19 @@ Scaler choose_scaler(const RankerOptions& options, Rows rows) {
                          : Scaler(rows, Scaler::Gaps::closed);
 }
 
+SupportSet choose_centres(const RankerOptions& options, const Scaler& scaler, double locality,
+                          std::span<const float> stretch, Rows rows, Random& random) {
+  const double gamma = options.gamma.value_or(locality / scaler.live_columns());
+  return {scaler, options.kernel, gamma, stretch, rows, options.budget, random};
+}
+
+Partner spaced_partner(const Sample& sample, std::size_t j, std::size_t count, double phase) {
+  const double spacing = static_cast<double>(sample.size()) / static_cast<double>(count);
+  const std::size_t i = std::min(
+      static_cast<std::size_t>((static_cast<double>(j) + phase) * spacing), sample.size() - 1);
+  return {i, sample.weight(i) * spacing / sample.total()};
+}
+
 double choose_spread(const RankerOptions& options, const Sample& sample) {
   if (options.scaling || !options.loss->for_spread(1)) return 0;
   std::vector<double> outcomes(sample.size());
@@ -101,6 +114,12 @@ Scaling rearranged(const Scaling& scaling, ColumnMap columns) {
   return result;
 }
 
+std::vector<float> rearranged(std::span<const float> stretch, ColumnMap columns) {
+  std::vector<float> result;
+  for (const auto& source : columns) result.push_back(source ? stretch[*source] : 1);
+  return result;
+}
+
 void rearrange(Sample& sample, ColumnMap columns, std::size_t old_dimension) {
   std::vector<std::optional<std::size_t>> sources;
   for (std::size_t first = 0; first < sample.rows().width(); first += old_dimension) {
@@ -115,6 +134,11 @@ void refuse_mixed_examples(std::string_view model, bool explicit_pairs) {
   throw InvalidInput(fmt::format(
       "this {0} has learned from {1}, so it cannot take {2}; use a second {0} for them", model,
       explicit_pairs ? "rows" : "explicit pairs", explicit_pairs ? "explicit pairs" : "outcomes"));
+}
+
+void check_outcomes(std::span<const double> outcomes, std::size_t rows) {
+  check_count("outcomes", outcomes.size(), rows);
+  std::ranges::for_each(outcomes, check_outcome);
 }
 
 void check_pairs(Rows a, Rows b, std::size_t dimension) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "features/sample.hpp"
-#include "features/scaler.hpp"
+#include "features/support_set.hpp"
 #include "pairstream/ranker.hpp"
 
 // What every pairwise learner works out from its options and its sample in the same way.
@@ -23,6 +23,20 @@ void validate_ranges(const RankerOptions& options);
 
 [[nodiscard]] Scaler choose_scaler(const RankerOptions& options, Rows rows);
 
+/// `locality` sets gamma, unless the options fix it.
+[[nodiscard]] SupportSet choose_centres(const RankerOptions& options, const Scaler& scaler,
+                                        double locality, std::span<const float> stretch, Rows rows,
+                                        Random& random);
+
+struct Partner {
+  std::size_t index;
+  double share;  ///< Of the stream, for which it stands.
+};
+/// The j-th of `count` partners. They are evenly spaced, so that they span the whole stream, from a
+/// `phase` between 0 and 1.
+[[nodiscard]] Partner spaced_partner(const Sample& sample, std::size_t j, std::size_t count,
+                                     double phase);
+
 /// The spread of the sample's outcomes, or zero if they have none or units are fixed by hand.
 [[nodiscard]] double choose_spread(const RankerOptions& options, const Sample& sample);
 [[nodiscard]] Loss sized_loss(const RankerOptions& options, double spread);
@@ -34,11 +48,15 @@ void validate_ranges(const RankerOptions& options);
 
 /// The scaling after a change of columns. Throws InvalidOptions if one is added.
 [[nodiscard]] Scaling rearranged(const Scaling& scaling, ColumnMap columns);
+/// The stretch after it, which is 1 for a new column.
+[[nodiscard]] std::vector<float> rearranged(std::span<const float> stretch, ColumnMap columns);
 /// The same change, for the sample's examples: both members of a pair undergo it.
 void rearrange(Sample& sample, ColumnMap columns, std::size_t old_dimension);
 
 /// Throws InvalidInput, for an example of the other sort than a `model` has learned from.
 [[noreturn]] void refuse_mixed_examples(std::string_view model, bool explicit_pairs);
+/// Throws InvalidInput unless each of that many rows has an outcome that is finite or missing.
+void check_outcomes(std::span<const double> outcomes, std::size_t rows);
 /// Throws InvalidInput unless `a` and `b` are equally many rows of this width.
 void check_pairs(Rows a, Rows b, std::size_t dimension);
 

@@ -84,8 +84,7 @@ SupportSet Learner::choose_support(const Inheritance& old, bool retune) {
   const Rows rows = single_rows();
   const Scaler scaler = choose_scaler(options_, rows);
   const auto support_for = [&](double locality) {
-    const double gamma = options_.gamma.value_or(locality / scaler.live_columns());
-    return SupportSet(scaler, options_.kernel, gamma, old.stretch, rows, options_.budget, random_);
+    return choose_centres(options_, scaler, locality, old.stretch, rows, random_);
   };
   if (retune) tuning_ = tune(tuning_, !options_.gamma, sample_, old.standing, support_for);
   return support_for(tuning_.locality);
@@ -154,9 +153,7 @@ void Learner::adopt(std::span<const float> weights) {
 void Learner::change_columns(ColumnMap columns, const RankerOptions& options) {
   close_batch();
   Inheritance old = inherit();
-  std::vector<float> stretch;
-  for (const auto& source : columns) stretch.push_back(source ? old.stretch[*source] : 1);
-  old.stretch = std::move(stretch);
+  old.stretch = rearranged(old.stretch, columns);
   rearrange(sample_, columns, dimension_);
   dimension_ = columns.size();
   options_ = options;

@@ -111,8 +111,7 @@ RankerStep Ranker::update(Row row, Outcome outcome) {
 
 void Ranker::update(Rows rows, std::span<const double> outcomes, std::span<double> scores) {
   check_rows(rows, impl_->dimension);
-  check_count("outcomes", outcomes.size(), rows.size());
-  std::ranges::for_each(outcomes, check_outcome);
+  check_outcomes(outcomes, rows.size());
   if (!scores.empty()) check_count("scores", scores.size(), rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double score = impl_->update(rows[i], outcomes[i]).score;

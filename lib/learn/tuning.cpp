@@ -33,19 +33,6 @@ void add(Moments& sum, const Moments& part, float factor) {
   simd::add(sum.cross.values(), factor, part.cross.values());
 }
 
-/// The first row of each fold, and the end. Folds hold equal shares of the weight, so that each
-/// has its part of a rare outcome.
-std::vector<std::size_t> fold_edges(std::span<const double> weights) {
-  std::vector<std::size_t> edges{0};
-  double passed = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    if (edges.size() < folds && passed * folds >= edges.size()) edges.push_back(i);
-    passed += weights[i];
-  }
-  edges.push_back(weights.size());
-  return edges;
-}
-
 /// The share of the targets' variance that `predicted` leaves unexplained.
 double unexplained(const simd::Matrix& predicted, const Validation& validation) {
   const std::span<const float> targets = validation.targets.values();
@@ -149,6 +136,17 @@ std::vector<float> relevance(const Scaler& scaler, std::vector<double> sensitivi
   return stretch;
 }
 
+std::vector<std::size_t> fold_edges(std::span<const double> weights) {
+  std::vector<std::size_t> edges{0};
+  double passed = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (edges.size() < folds && passed * folds >= edges.size()) edges.push_back(i);
+    passed += weights[i];
+  }
+  edges.push_back(weights.size());
+  return edges;
+}
+
 void Tuning::persist(state::Archive& archive) {
   archive.field("locality", locality);
   archive.field("ridge", ridge);
@@ -165,6 +163,18 @@ Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Stan
 
 Tuning tune(Tuning present, bool free_locality, const Validation& validation,
             const std::function<SupportSet(double locality)>& support_for) {
+  return tune(present, free_locality, validation.weights,
+              [&](double locality, std::span<const double> ridges) {
+                const SupportSet support = support_for(locality);
+                return held_out_errors(
+                    simd::times_lower_transposed(example_features(support, validation.examples),
+                                                 support.whitener()),
+                    validation, ridges);
+              });
+}
+
+Tuning tune(Tuning present, bool free_locality, std::span<const double> weights,
+            const HeldOutErrors& errors_for) {
   std::vector<double> localities{present.locality};
   if (free_locality) {
     const double middle =
@@ -173,7 +183,6 @@ Tuning tune(Tuning present, bool free_locality, const Validation& validation,
   }
   std::array ridges = ridge_steps;
   for (double& ridge : ridges) ridge *= std::clamp(present.ridge, least_ridge, most_ridge);
-  const std::span<const double> weights = validation.weights;
   const double effective_rows =
       1 / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
 
@@ -183,11 +192,7 @@ Tuning tune(Tuning present, bool free_locality, const Validation& validation,
   };
   std::vector<Candidate> candidates;
   for (const double locality : localities) {
-    const SupportSet support = support_for(locality);
-    const std::vector<double> errors =
-        held_out_errors(simd::times_lower_transposed(example_features(support, validation.examples),
-                                                     support.whitener()),
-                        validation, ridges);
+    const std::vector<double> errors = errors_for(locality, ridges);
     for (std::size_t r = 0; r < ridges.size(); ++r) {
       const Tuning tuning{locality, ridges[r]};
       candidates.push_back({tuning, log_posterior(tuning, errors[r], effective_rows)});

@@ -25,6 +25,17 @@ struct Tuning {
 [[nodiscard]] std::vector<float> relevance(const Scaler& scaler, std::vector<double> sensitivity,
                                            double evidence);
 
+/// The first row of each fold, and the end. Folds hold equal shares of the weight, which sums to 1,
+/// so that each has its part of a rare outcome.
+[[nodiscard]] std::vector<std::size_t> fold_edges(std::span<const double> weights);
+
+/// For each ridge, the share of a target's variance that held-out predictions leave unexplained.
+using HeldOutErrors =
+    std::function<std::vector<double>(double locality, std::span<const double> ridges)>;
+/// Weighs the neighbours of the present choices by their errors on examples with these weights.
+[[nodiscard]] Tuning tune(Tuning present, bool free_locality, std::span<const double> weights,
+                          const HeldOutErrors& errors_for);
+
 /// What a cross-validation tries to predict.
 struct Validation {
   Rows examples;

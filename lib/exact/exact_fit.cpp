@@ -1,0 +1,116 @@
+#include "pairstream/exact_fit.hpp"
+
+#include <cmath>
+
+#include "core/checks.hpp"
+#include "exact/solution.hpp"
+#include "exact/weights.hpp"
+#include "simd/kernel_row.hpp"
+
+namespace pairstream {
+namespace {
+
+double kernel_bound(const exact::Problem& problem, std::size_t dimension) {
+  // A radial feature has length 1. No squashed reading reaches its limit, the linear part averages
+  // their squares, and columns that share a linear feature can add up in it.
+  const double shared = std::ceil(static_cast<double>(dimension) / SupportSet::max_linear);
+  const double linear =
+      problem.options.kernel.linear ? shared * simd::squash_limit * simd::squash_limit : 0;
+  // Two radial features are never opposed, but two linear ones may be.
+  return problem.form == pairs::Form::difference ? std::sqrt(2 + 4 * linear) : 1 + linear;
+}
+
+}  // namespace
+
+void SolverOptions::validate() const {
+  require_between("max_pairs", static_cast<double>(max_pairs), 1, 1e15);
+  if (tolerance) require_between("tolerance", *tolerance, 1e-14, 0.1);
+  require_between("max_iterations", static_cast<double>(max_iterations), 1, 1e6);
+}
+
+ExactFit::ExactFit(const LabelledRows& data, const RankerOptions& options,
+                   const SolverOptions& solver)
+    : solution_(exact::solve(data, options, solver)) {}
+
+ExactFit::ExactFit(const LabelledRows& data, const PairModelOptions& options,
+                   const SolverOptions& solver)
+    : solution_(exact::solve(data, options, solver)) {}
+
+ExactFit ExactFit::reweighted(std::span<const double> weights) const {
+  const exact::Problem& problem = *solution_->problem;
+  std::vector<double> checked = exact::checked_weights(weights, problem.outcomes);
+  exact::fade(checked, problem.outcomes, problem.options.half_life);
+  return ExactFit(solution_->reweighted(checked));
+}
+
+double ExactFit::compare(Row a, Row b) const { return function()(a, b); }
+
+void ExactFit::compare(Rows a, Rows b, std::span<double> values) const {
+  solution_->model->evaluate(a, b, values);
+}
+
+double ExactFit::score(Row row) const {
+  check_row(row, dimension());
+  double value = 0;
+  score(Rows(row, row.size()), std::span(&value, 1));
+  return value;
+}
+
+void ExactFit::score(Rows rows, std::span<double> scores) const {
+  solution_->model->evaluate(rows, solution_->mean_features, scores);
+}
+
+PairFunction ExactFit::function() const { return PairFunction(solution_->model); }
+
+double ExactFit::shifted_risk() const {
+  const exact::Problem& problem = *solution_->problem;
+  return pairs::Risk{solution_->pairs, problem.form, problem.loss, 0}.shifted(
+      solution_->model->weights);
+}
+
+double ExactFit::shifted_risk(const LabelledRows& data) const {
+  const exact::Problem& problem = *solution_->problem;
+  const pairs::PairSet other = solution_->pairs_of(data, /*extend=*/false);
+  return pairs::Risk{other, problem.form, problem.loss, 0}.shifted(solution_->model->weights);
+}
+
+Ranker ExactFit::ranker() const {
+  const auto* settled = std::get_if<Learner>(&solution_->problem->online);
+  if (settled == nullptr) {
+    throw InvalidOptions("this fit is a general pair model, not a ranker; call pair_model()");
+  }
+  Learner learner = *settled;
+  const pairs::Dense weights = exact::online_weights(*solution_);
+  learner.adopt(simd::Floats(weights[0].begin(), weights[0].end()));
+  return Ranker(learner);
+}
+
+PairModel ExactFit::pair_model() const {
+  const auto* settled = std::get_if<exact::Problem::General>(&solution_->problem->online);
+  if (settled == nullptr) {
+    throw InvalidOptions("this fit is a difference of scores, not a pair model; call ranker()");
+  }
+  PairLearner learner = settled->learner;
+  learner.adopt(exact::online_weights(*solution_));
+  return {settled->options, learner};
+}
+
+std::size_t ExactFit::dimension() const { return solution_->dimension(); }
+
+FitSummary ExactFit::summary() const {
+  const exact::Problem& problem = *solution_->problem;
+  const pairs::PairSet& pairs = solution_->pairs;
+  return {.converged = solution_->progress.converged,
+          .iterations = solution_->progress.iterations,
+          .rows = pairs.rows().size(),
+          .pairs = pairs.count(),
+          .sampled = pairs.sampled(),
+          .support = pairs.basis()->size(),
+          .gamma = problem.support->support().gamma(),
+          .regularization = problem.lambda,
+          .loss = problem.loss->name(),
+          .kernel_bound = kernel_bound(problem, dimension()),
+          .norm = function().norm()};
+}
+
+}  // namespace pairstream

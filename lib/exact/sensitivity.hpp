@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "exact/solution.hpp"
+
+namespace pairstream::exact {
+
+/// Throws InvalidOptions, saying that `tool` needs one, unless the loss has a second derivative.
+void require_second_derivative(const Solution& solution, std::string_view tool,
+                               std::string_view other_remedy = {});
+
+/// M^-1 target, at `weights` of `risk`.
+[[nodiscard]] Dense solve_precisely(const pairs::Risk& risk, const Dense& weights, pairs::Bend bend,
+                                    const Dense& target);
+
+/// A value of the fit: f(a, b), or with no `b` the score of `a`.
+struct Query {
+  Row a;
+  std::optional<Row> b;
+
+  [[nodiscard]] double value(const Solution& solution) const;
+};
+
+/// For each row as given, its weight times its influence on the value. A loss with corners stands
+/// in its step curvature for the second derivative that it lacks.
+[[nodiscard]] std::vector<double> parts_in(const Solution& solution, const Query& query);
+
+/// For each row as given, (n p)^2 T' M^-1 T.
+[[nodiscard]] std::vector<double> cook_distances(const Solution& solution);
+
+}  // namespace pairstream::exact

@@ -1,0 +1,251 @@
+#include "pairs/pair_learner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "learn/choices.hpp"
+#include "pairs/newton.hpp"
+#include "pairs/validation.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::size_t pair_partners = 32;
+/// A step costs O(m^3), so a batch is longer than a ranker's.
+constexpr std::size_t longest_pair_batch = 128;
+/// The start is the model so far, and online steps follow, so a rough minimum is enough.
+constexpr pairs::Limits refit_limits{0.1, 4};
+constexpr std::size_t refit_passes = 5;
+/// The rows against which a column's effect on the model is measured.
+constexpr std::size_t relevance_partners = 8;
+
+pairs::Form effective_form(PairForm form, const Loss& loss, bool explicit_pairs) {
+  if (explicit_pairs) return static_cast<pairs::Form>(form);
+  // Rows give every pair in both orders, so the minimiser has the symmetry of the loss.
+  if (loss->kind() == LossKind::likeness) return pairs::Form::symmetric;
+  if (form != PairForm::symmetric) return pairs::Form::antisymmetric;
+  throw InvalidOptions(fmt::format(
+      "a symmetric model cannot learn from rows under the {} loss, which asks which of two is "
+      "higher; use similarity_logistic, or give explicit pairs",
+      loss->name()));
+}
+
+}  // namespace
+
+PairLearner::PairLearner(std::size_t dimension, const PairModelOptions& options,
+                         bool explicit_pairs)
+    : dimension_(dimension),
+      options_(shared_options(options)),
+      explicit_pairs_(explicit_pairs),
+      form_(effective_form(options.form, options_.loss, explicit_pairs)),
+      loss_(options_.loss),
+      random_(options.seed),
+      sample_(empty_sample(dimension, options_, explicit_pairs)),
+      model_(form_, SupportSet(dimension, options.kernel)),
+      schedule_(options.half_life),
+      range_watch_(model_.support().scaler(), single_rows()),
+      block_(form_) {}
+
+void PairLearner::learn(Row example, double outcome) {
+  waiting_.insert(waiting_.end(), example.begin(), example.end());
+  waiting_outcomes_.push_back(outcome);
+  if (!batch_is_full(waiting_outcomes_.size(), longest_pair_batch, sample_)) return;
+  const bool departed = range_watch_.observe(model_.support().scaler(), example.first(dimension_));
+  close_batch();
+  if (departed) {
+    sample_.favour_recent();
+    schedule_.hasten();
+  }
+  if (schedule_.rebuild_due()) rebuild(inherit());
+}
+
+void PairLearner::pair_with_partners(double rate) {
+  const pairs::SupportBasis& basis = *model_.basis();
+  basis.features(Rows(waiting_, dimension_), left_.features);
+  left_.clear_labels();
+  std::ranges::copy(waiting_outcomes_, left_.outcomes.begin());
+  std::fill_n(left_.weights.begin(), left_.size(), 1);
+
+  right_.features.reset(std::min(pair_partners, sample_.size()), basis.width());
+  right_.clear_labels();
+  const double phase = random_.uniform();
+  for (std::size_t j = 0; j < right_.size(); ++j) {
+    const Partner partner = spaced_partner(sample_, j, right_.size(), phase);
+    basis.features(sample_.row(partner.index), right_.features[j]);
+    right_.outcomes[j] = sample_.outcome(partner.index).value;
+    right_.weights[j] = partner.share;
+  }
+  block_.cross(left_, right_, 2 * rate);  // A row joins each pair in both its orders.
+  for (const double outcome : waiting_outcomes_) {
+    double differing = 0;
+    for (std::size_t j = 0; j < right_.size(); ++j) {
+      differing += right_.outcomes[j] != outcome ? right_.weights[j] : 0;
+    }
+    schedule_.count(differing);
+  }
+}
+
+void PairLearner::pair_members(double rate) {
+  const pairs::SupportBasis& basis = *model_.basis();
+  const Rows members(waiting_, dimension_);
+  left_.features.reset(waiting_outcomes_.size(), basis.width());
+  right_.features.reset(waiting_outcomes_.size(), basis.width());
+  left_.clear_labels();
+  for (std::size_t i = 0; i < left_.size(); ++i) {
+    basis.features(members[2 * i], left_.features[i]);
+    basis.features(members[2 * i + 1], right_.features[i]);
+    left_.outcomes[i] = waiting_outcomes_[i];
+    left_.weights[i] = rate;
+    schedule_.count(1);
+  }
+  block_.match(left_, right_);
+}
+
+void PairLearner::close_batch() {
+  if (waiting_outcomes_.empty()) return;
+  const auto size = static_cast<double>(waiting_outcomes_.size());
+  if (options_.half_life) sample_.fade(std::exp2(-size / *options_.half_life));
+  const double rate = 1 / (sample_.total() + size);
+  if (explicit_pairs_) {
+    pair_members(rate);
+  } else {
+    pair_with_partners(rate);
+  }
+  if (sample_.size() > 0) model_.step(block_, loss_, (explicit_pairs_ ? 1 : 2) * rate * size);
+  const Rows examples(waiting_, sample_.rows().width());
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    sample_.offer(examples[i], waiting_outcomes_[i], random_);
+  }
+  waiting_.clear();
+  waiting_outcomes_.clear();
+}
+
+double PairLearner::evidence(const Standing& standing) const {
+  return sample_.total() * (explicit_pairs_ ? 1 : standing.pair_share);
+}
+
+PairLearner::Inheritance PairLearner::inherit() const {
+  const Rows rows = single_rows();
+  Inheritance old{model_.basis()->features(rows), model_.raw_weights(),
+                  std::vector<float>(dimension_, 1)};
+  if (options_.gamma || options_.scaling || rows.size() == 0) return old;
+  std::vector<double> sensitivity(dimension_);
+  const pairs::Dense swapped = simd::transposed(old.weights);
+  for (std::size_t k = 0; k < relevance_partners; ++k) {
+    // With one member held still, the model is a score of the other.
+    pairs::Doubles score(swapped.rows());
+    simd::add_rows(k % 2 == 0 ? old.weights : swapped,
+                   old.features[k * rows.size() / relevance_partners], score);
+    const std::vector<double> part =
+        model_.support().sensitivity(simd::Floats(score.begin(), score.end()), rows);
+    std::ranges::transform(sensitivity, part, sensitivity.begin(), std::plus());
+  }
+  old.stretch = relevance(model_.support().scaler(), sensitivity, evidence(Standing(sample_)));
+  return old;
+}
+
+std::shared_ptr<const pairs::SupportBasis> PairLearner::choose_basis(std::span<const float> stretch,
+                                                                     const Standing& standing,
+                                                                     bool retune) {
+  const Rows rows = single_rows();
+  const Scaler scaler = choose_scaler(options_, rows);
+  const auto basis_for = [&](double locality) {
+    return std::make_shared<const pairs::SupportBasis>(
+        choose_centres(options_, scaler, locality, stretch, rows, random_));
+  };
+  if (retune) {
+    const pairs::Examples examples = pairs::Examples::of(sample_);
+    std::vector<double> shares = explicit_pairs_ ? examples.weights : standing.weight;
+    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares) share /= total;
+    tuning_ = tune(tuning_, !options_.gamma, shares, [&](double locality, auto ridges) {
+      return pairs::held_out_errors(basis_for(locality), dimension_, examples, fold_edges(shares),
+                                    form_, loss_, ridges);
+    });
+  }
+  return basis_for(tuning_.locality);
+}
+
+pairs::PairSet PairLearner::sample_pairs(std::shared_ptr<const pairs::Basis> basis) {
+  return {std::move(basis), dimension_, pairs::Examples::of(sample_), pairs::rebuild_pairs,
+          random_()};
+}
+
+void PairLearner::rebuild(const Inheritance& old) {
+  const Standing standing(sample_);
+  const double known = evidence(standing);
+  const bool retune = schedule_.tuning_due(known) && !(options_.gamma && options_.regularization);
+  schedule_.rebuilt(known, retune);
+  if (known == 0) return;
+
+  spread_ = choose_spread(options_, sample_);
+  loss_ = sized_loss(options_, spread_);
+  const auto basis = choose_basis(old.stretch, standing, retune);
+  const pairs::Dense features = basis->whitener().features(basis->features(single_rows()));
+  pairs::Dense weights = pairs::Transform::regress(old.features, features).back(old.weights);
+
+  const pairs::PairSet set = sample_pairs(basis);
+  pairs::Risk risk{set, form_, loss_, 0};
+  const std::vector<double> at_zero = risk.slope(risk.zero()).curvatures;
+  const double stiffness = std::accumulate(at_zero.begin(), at_zero.end(), 0.0);
+  risk.lambda = choose_lambda(options_, sample_, tuning_.ridge, stiffness, known);
+  if (!std::isnormal(risk.lambda)) return;
+  // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
+  if (known <= static_cast<double>(sample_.capacity())) {
+    pairs::minimise(risk, weights, refit_limits, refit_passes);
+  }
+  model_ = {form_, basis, weights, risk.metric(risk.slope(weights)), risk.lambda};
+  range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
+}
+
+void PairLearner::settle() {
+  close_batch();
+  rebuild(inherit());
+}
+
+void PairLearner::adopt(const pairs::Dense& weights) {
+  const pairs::PairSet set = sample_pairs(model_.basis());
+  const pairs::Risk risk{set, form_, loss_, model_.lambda()};
+  model_ = {form_, model_.basis(), weights, risk.metric(risk.slope(weights)), risk.lambda};
+}
+
+void PairLearner::change_columns(ColumnMap columns, const std::optional<Scaling>& scaling) {
+  close_batch();
+  Inheritance old = inherit();
+  old.stretch = rearranged(old.stretch, columns);
+  rearrange(sample_, columns, dimension_);
+  dimension_ = columns.size();
+  options_.scaling = scaling;
+  model_ = {form_, SupportSet(dimension_, options_.kernel)};
+  range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
+  rebuild(old);
+}
+
+RankerSummary PairLearner::summary() const {
+  return {schedule_.rows() + waiting_outcomes_.size(), model_.support().size(),
+          schedule_.rebuilds(), model_.support().gamma(), model_.lambda()};
+}
+
+void PairLearner::persist(state::Archive& archive) {
+  archive.field("random", random_);
+  archive.field("sample", sample_);
+  archive.field("model", model_);
+  archive.field("tuning", tuning_);
+  archive.field("schedule", schedule_);
+  archive.field("range_watch", range_watch_);
+  archive.field("spread", spread_);
+  archive.field("waiting", waiting_);
+  archive.field("waiting_outcomes", waiting_outcomes_);
+  archive.require(
+      waiting_outcomes_.size() < longest_pair_batch &&
+          waiting_.size() == waiting_outcomes_.size() * sample_.rows().width() &&
+          std::ranges::all_of(waiting_outcomes_, [](double y) { return std::isfinite(y); }),
+      "a batch must be within its capacity, and its outcomes finite");
+  if (archive.loading()) loss_ = sized_loss(options_, spread_);
+}
+
+}  // namespace pairstream

@@ -1,0 +1,206 @@
+#include "pairstream/pair_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/checks.hpp"
+#include "learn/choices.hpp"
+#include "pairs/pair_learner.hpp"
+
+namespace pairstream {
+namespace {
+
+constexpr std::string_view pair_model_kind = "pair_model";
+constexpr std::array<std::string_view, 3> form_names{"product", "antisymmetric", "symmetric"};
+
+/// The gap u by which a loss of this kind reads the outcome of an explicit pair.
+double gap_for(LossKind kind, double outcome) {
+  if (kind == LossKind::likeness) return outcome > 0 ? 0 : std::numeric_limits<double>::max();
+  return kind == LossKind::order && outcome == 0 ? -1 : outcome;
+}
+
+const PairModelOptions& checked(std::size_t dimension, const PairModelOptions& options) {
+  require_dimension(dimension);
+  options.validate();
+  if (options.scaling) Scaler(dimension, *options.scaling);
+  return options;
+}
+
+}  // namespace
+
+std::string_view to_string(PairForm form) { return form_names.at(static_cast<std::size_t>(form)); }
+
+PairForm pair_form(std::string_view name) {
+  const auto* found = std::ranges::find(form_names, name);
+  if (found != form_names.end()) return static_cast<PairForm>(found - form_names.begin());
+  throw InvalidOptions(fmt::format("there is no pair form named '{}'; choose one of: {}", name,
+                                   fmt::join(form_names, ", ")));
+}
+
+RankerOptions shared_options(const PairModelOptions& options) {
+  const bool alike = options.form == PairForm::symmetric;
+  return {.budget = options.budget,
+          .gamma = options.gamma,
+          .regularization = options.regularization,
+          .regularization_decay = options.regularization_decay,
+          .scaling = options.scaling,
+          .half_life = options.half_life,
+          .kernel = options.kernel,
+          .loss = options.loss.value_or(alike ? Loss::named("similarity_logistic") : Loss()),
+          .seed = options.seed};
+}
+
+void PairModelOptions::validate() const {
+  require_between("a pair model's budget", static_cast<double>(budget), 1, max_pair_budget);
+  validate_ranges(shared_options(*this));
+  if (form == PairForm::antisymmetric && loss && (*loss)->kind() == LossKind::likeness) {
+    throw InvalidOptions(fmt::format(
+        "an antisymmetric model cannot learn the {} loss, which asks how alike two rows are; use "
+        "the symmetric form",
+        (*loss)->name()));
+  }
+}
+
+void persist(state::Archive& archive, PairModelOptions& options) {
+  PairForm form = options.form;
+  bool own_loss = options.loss.has_value();
+  RankerOptions shared = shared_options(options);
+  archive.field("form", form, PairForm::symmetric);
+  archive.field("own_loss", own_loss);
+  persist(archive, shared);
+  if (!archive.loading()) return;
+  options = {form,
+             shared.budget,
+             shared.gamma,
+             shared.regularization,
+             shared.regularization_decay,
+             shared.scaling,
+             shared.half_life,
+             shared.kernel,
+             own_loss ? std::optional(shared.loss) : std::nullopt,
+             shared.seed};
+}
+
+struct PairModel::Impl {
+  // Every form and loss can learn from explicit pairs, so that is how a model starts.
+  Impl(std::size_t columns, const PairModelOptions& chosen)
+      : dimension(columns), options(checked(columns, chosen)), learner(columns, chosen, true) {}
+
+  /// The first example decides whether this model learns from rows or from pairs.
+  void expect(bool explicit_pairs) {
+    if (explicit_pairs == learner.explicit_pairs()) return;
+    if (learner.summary().learned > 0) refuse_mixed_examples("pair model", explicit_pairs);
+    learner = PairLearner(dimension, options, explicit_pairs);
+  }
+
+  void update(Row row, double outcome) {
+    if (std::isnan(outcome)) return;
+    expect(false);
+    learner.learn(row, outcome);
+  }
+
+  void update_pair(Row a, Row b, double outcome) {
+    if (std::isnan(outcome)) return;
+    expect(true);
+    pair.assign(a.begin(), a.end());
+    pair.insert(pair.end(), b.begin(), b.end());
+    learner.learn(pair, gap_for(learner.loss()->kind(), outcome));
+  }
+
+  void persist(state::Archive& archive) {
+    bool explicit_pairs = learner.explicit_pairs();
+    archive.field("explicit_pairs", explicit_pairs);
+    expect(explicit_pairs);
+    learner.persist(archive);
+  }
+
+  std::size_t dimension;
+  PairModelOptions options;
+  PairLearner learner;
+  std::vector<double> pair;
+};
+
+PairModel::PairModel(std::size_t dimension, const PairModelOptions& options)
+    : impl_(std::in_place, dimension, options) {}
+
+PairModel::PairModel(const PairModelOptions& options, const PairLearner& learner)
+    : PairModel(learner.model().support().scaler().dimension(), options) {
+  impl_->learner = learner;
+}
+
+void PairModel::update(Row row, double outcome) {
+  check_row(row, impl_->dimension);
+  check_outcome(outcome);
+  impl_->update(row, outcome);
+}
+
+void PairModel::update(Rows rows, std::span<const double> outcomes) {
+  check_rows(rows, impl_->dimension);
+  check_outcomes(outcomes, rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) impl_->update(rows[i], outcomes[i]);
+}
+
+double PairModel::update_pair(Row a, Row b, double outcome) {
+  const double before = compare(a, b);
+  check_outcome(outcome);
+  impl_->update_pair(a, b, outcome);
+  return before;
+}
+
+void PairModel::update_pair(Rows a, Rows b, std::span<const double> outcomes,
+                            std::span<double> values) {
+  check_pairs(a, b, impl_->dimension);
+  check_outcomes(outcomes, a.size());
+  if (!values.empty()) check_count("the output", values.size(), a.size());
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (!values.empty()) values[i] = impl_->learner.model().value(a[i], b[i]);
+    impl_->update_pair(a[i], b[i], outcomes[i]);
+  }
+}
+
+double PairModel::compare(Row a, Row b) const {
+  check_row(a, impl_->dimension);
+  check_row(b, impl_->dimension);
+  return impl_->learner.model().value(a, b);
+}
+
+void PairModel::compare(Rows a, Rows b, std::span<double> values) const {
+  check_pairs(a, b, impl_->dimension);
+  check_count("the output", values.size(), a.size());
+  for (std::size_t i = 0; i < a.size(); ++i) values[i] = impl_->learner.model().value(a[i], b[i]);
+}
+
+std::shared_ptr<const PairModel> PairModel::snapshot() const {
+  return std::make_shared<PairModel>(*this);
+}
+
+void PairModel::change_columns(ColumnMap columns) {
+  check_column_map(columns, impl_->dimension);
+  std::optional<Scaling>& scaling = impl_->options.scaling;
+  if (scaling) scaling = rearranged(*scaling, columns);
+  impl_->dimension = columns.size();
+  impl_->learner.change_columns(columns, scaling);
+}
+
+void PairModel::reset() { *this = PairModel(impl_->dimension, impl_->options); }
+
+std::size_t PairModel::dimension() const { return impl_->dimension; }
+
+const PairModelOptions& PairModel::options() const { return impl_->options; }
+
+RankerSummary PairModel::summary() const { return impl_->learner.summary(); }
+
+Bytes PairModel::save() const { return state::save(pair_model_kind, *this); }
+
+PairModel PairModel::load(ByteView bytes, const Loss& own) {
+  return state::load(pair_model_kind, bytes,
+                     PairModel(1, {.form = PairForm::product, .loss = own}));
+}
+
+void PairModel::persist(state::Archive& archive) { archive.configured(impl_); }
+
+}  // namespace pairstream

@@ -1,0 +1,94 @@
+#include "pairs/tracked_model.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "learn/line_search.hpp"
+#include "pairstream/pair_model.hpp"
+
+namespace pairstream::pairs {
+
+TrackedModel::TrackedModel(Form form, SupportSet support)
+    : form_(form),
+      basis_(std::make_shared<SupportBasis>(std::move(support))),
+      turn_(basis_->whitener()),
+      diagonal_(zero_weights(form, basis_->width())),
+      weights_(diagonal_),
+      raw_(diagonal_) {}
+
+TrackedModel::TrackedModel(Form form, std::shared_ptr<const SupportBasis> basis,
+                           const Dense& weights, const Metric& metric, double lambda)
+    : form_(form),
+      basis_(std::move(basis)),
+      lambda_(lambda),
+      turn_(metric.turn.after(basis_->whitener())),
+      diagonal_(metric.diagonal),
+      weights_(metric.turn.forward(weights)),
+      raw_(turn_.back(weights_)) {}
+
+double TrackedModel::value(Row a, Row b) const {
+  alignas(64) std::array<std::array<double, max_pair_budget + SupportSet::max_linear>, 2> storage;
+  const std::span features = std::span(storage[0]).first(raw_.rows());
+  const std::span pulled = std::span(storage[1]).first(raw_.rows());
+  std::ranges::fill(pulled, 0.0);
+  basis_->features(a, features);
+  simd::add_rows(raw_, features, pulled);
+  basis_->features(b, features);
+  return simd::dot(pulled, features);
+}
+
+void TrackedModel::step(PairBlock& block, const Loss& loss, double share) {
+  auto& [gradient, step, weights, raw, start, moves, slopes, spare] = room_;
+  block.evaluate(raw_, block.values);
+  block.differentiate(loss, Bend::step);
+  raw.reset(raw_.rows(), raw_.rows());
+  block.accumulate(block.slopes, raw);
+  turn_.forward(raw, gradient, spare);
+  restrict_to(form_, gradient);
+  simd::add(gradient, 2 * lambda_ * share, weights_);
+  step = gradient;
+  simd::multiply_entries(step.values(), diagonal_.values());
+  const double descent = simd::dot(gradient, step);
+  if (!std::isnormal(descent)) return;
+
+  const auto move_by = [&](double part) {
+    weights = weights_;
+    simd::add(weights, -part, step);
+    turn_.back(weights, raw, spare);
+  };
+  move_by(1);
+  start = block.values;
+  slopes = block.slopes;
+  block.evaluate(raw, moves);
+  simd::add(moves, -1, start);
+  // The metric knows nothing of rows from a new region, so their own loss has to stop the step.
+  const double part = step_share(descent, [&](double tried) {
+    block.values = start;
+    simd::add(block.values, tried, moves);
+    block.differentiate(loss, Bend::step);
+    simd::add(block.slopes, -1, slopes);
+    return (tried - 1) * descent + simd::dot(block.slopes, moves);
+  });
+  if (part != 1) move_by(part);
+  std::swap(weights_, weights);
+  std::swap(raw_, raw);
+}
+
+void TrackedModel::persist(state::Archive& archive) {
+  SupportSet support = basis_->support();
+  archive.field("support", support);
+  archive.require(support.size() <= max_pair_budget, "a support set must be within its budget");
+  if (archive.loading()) *this = TrackedModel(form_, std::move(support));
+  Dense turn = turn_.matrix();
+  archive.field("lambda", lambda_);
+  archive.field("turn", turn.values());
+  archive.field("diagonal", diagonal_.values());
+  archive.field("weights", weights_.values());
+  if (!archive.loading()) return;
+  turn_ = Transform(std::move(turn));
+  raw_ = turn_.back(weights_);
+}
+
+}  // namespace pairstream::pairs

@@ -1,0 +1,155 @@
+#include "simd/dense.hpp"
+
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/dense.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "simd/tile-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pairstream::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Wide = hn::CappedTag<double, lanes / 2>;
+
+/// out += a b, where `a` has `rows` rows and is laid out as Left says.
+void add_wide_product(const double* a, std::size_t row_step, std::size_t inner_step,
+                      std::size_t rows, const BasicBlock<double>& b, double* out) {
+  std::size_t row = 0;
+  for (; row + panel_rows <= rows; row += panel_rows) {
+    add_panel<panel_rows, panel_vectors, double>({a + row * row_step, row_step, inner_step}, b,
+                                                 out + row * b.columns, b.columns);
+  }
+  for (; row < rows; ++row) {
+    add_panel<1, row_vectors, double>({a + row * row_step, 0, inner_step}, b, out + row * b.columns,
+                                      0);
+  }
+}
+
+void dot_wide_rows(const BasicBlock<double>& a, const double* x, double* out) {
+  const Wide tag;
+  const std::size_t step = hn::Lanes(tag);
+  for (std::size_t row = 0; row < a.rows; ++row) {
+    const double* values = a.data + row * a.stride;
+    auto even = hn::Zero(tag);
+    auto odd = hn::Zero(tag);
+    for (std::size_t j = 0; j < a.columns; j += 2 * step) {
+      even = hn::MulAdd(hn::LoadU(tag, values + j), hn::LoadU(tag, x + j), even);
+      odd = hn::MulAdd(hn::LoadU(tag, values + j + step), hn::LoadU(tag, x + j + step), odd);
+    }
+    out[row] = hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
+  }
+}
+
+void multiply_entries(std::span<double> a, const double* b) {
+  const Wide tag;
+  for (std::size_t j = 0; j < a.size(); j += hn::Lanes(tag)) {
+    hn::StoreU(hn::Mul(hn::LoadU(tag, &a[j]), hn::LoadU(tag, b + j)), tag, &a[j]);
+  }
+}
+
+void widen(std::span<const float> narrow, double* wide) {
+  const Wide tag;
+  const hn::Rebind<float, Wide> half;
+  for (std::size_t j = 0; j < narrow.size(); j += hn::Lanes(tag)) {
+    hn::StoreU(hn::PromoteTo(tag, hn::LoadU(half, &narrow[j])), tag, wide + j);
+  }
+}
+
+void outer_gap(std::span<const double> x, std::span<const double> y, double* out) {
+  const Wide tag;
+  for (const double value : x) {
+    for (std::size_t j = 0; j < y.size(); j += hn::Lanes(tag), out += hn::Lanes(tag)) {
+      hn::StoreU(hn::Sub(hn::Set(tag, value), hn::LoadU(tag, &y[j])), tag, out);
+    }
+  }
+}
+
+}  // namespace pairstream::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pairstream::simd {
+
+HWY_EXPORT(add_wide_product);
+HWY_EXPORT(dot_wide_rows);
+HWY_EXPORT(multiply_entries);
+HWY_EXPORT(outer_gap);
+HWY_EXPORT(widen);
+
+void multiply(const Dense& a, const Dense& b, Dense& out) {
+  out.reset(a.rows(), b.columns());
+  HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), a.columns(), 1, a.rows(), b,
+                                         out.values().data());
+}
+
+Dense product(const Dense& a, const Dense& b) {
+  Dense out;
+  multiply(a, b, out);
+  return out;
+}
+
+void add_transposed_product(const Dense& a, const Dense& b, Dense& sum) {
+  HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), 1, a.columns(), sum.rows(), b,
+                                         sum.values().data());
+}
+
+void add_rows(const Dense& a, std::span<const double> coefficients, std::span<double> sum) {
+  HWY_DYNAMIC_DISPATCH(add_wide_product)(coefficients.data(), 0, 1, 1, a, sum.data());
+}
+
+void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(dot_wide_rows)(a, x.data(), out.data());
+}
+
+void transpose(const Dense& a, Dense& out) {
+  out.reset(a.columns(), a.rows());
+  for (std::size_t j = 0; j < a.columns(); ++j) {
+    const std::span<double> row = out[j];
+    for (std::size_t i = 0; i < a.rows(); ++i) row[i] = a[i][j];
+  }
+}
+
+Dense transposed(const Dense& a) {
+  Dense out;
+  transpose(a, out);
+  return out;
+}
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  double sum = 0;
+  HWY_DYNAMIC_DISPATCH(dot_wide_rows)({a.data(), 1, a.size(), 0}, b.data(), &sum);
+  return sum;
+}
+
+double norm(const Dense& a) { return std::sqrt(dot(a, a)); }
+
+void add(std::span<double> sum, double factor, std::span<const double> part) {
+  HWY_DYNAMIC_DISPATCH(add_wide_product)(&factor, 0, 1, 1, {part.data(), 1, part.size(), 0},
+                                         sum.data());
+}
+
+void multiply_entries(std::span<double> a, std::span<const double> b) {
+  HWY_DYNAMIC_DISPATCH(multiply_entries)(a, b.data());
+}
+
+void widen(std::span<const float> narrow, std::span<double> wide) {
+  HWY_DYNAMIC_DISPATCH(widen)(narrow, wide.data());
+}
+
+Dense widened(const Matrix& narrow) {
+  Dense wide(narrow.rows(), narrow.columns());
+  widen(narrow.values(), wide.values());
+  return wide;
+}
+
+void outer_gap(std::span<const double> x, std::span<const double> y, Dense& out) {
+  out.reset(x.size(), y.size());
+  HWY_DYNAMIC_DISPATCH(outer_gap)(x, y, out.values().data());
+}
+
+}  // namespace pairstream::simd
+#endif

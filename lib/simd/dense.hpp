@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+
+#include "simd/matrix.hpp"
+
+// Matrix algebra in double precision. An `out` is reshaped, and must not be one of the inputs.
+namespace pairstream::simd {
+
+using Doubles = Aligned<double>;
+using Dense = BasicMatrix<double>;
+
+/// out = a b. Only the first b.rows() columns of `a` are read.
+void multiply(const Dense& a, const Dense& b, Dense& out);
+[[nodiscard]] Dense product(const Dense& a, const Dense& b);
+/// sum += a' b, for the first sum.rows() columns of `a`.
+void add_transposed_product(const Dense& a, const Dense& b, Dense& sum);
+/// sum += coefficients' a, where `sum` is one padded row.
+void add_rows(const Dense& a, std::span<const double> coefficients, std::span<double> sum);
+/// out[i] = a[i] . x
+void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out);
+void transpose(const Dense& a, Dense& out);
+[[nodiscard]] Dense transposed(const Dense& a);
+
+// These take padded arrays of one length.
+[[nodiscard]] double dot(std::span<const double> a, std::span<const double> b);
+/// sum += factor part
+void add(std::span<double> sum, double factor, std::span<const double> part);
+/// a[j] *= b[j]
+void multiply_entries(std::span<double> a, std::span<const double> b);
+void widen(std::span<const float> narrow, std::span<double> wide);
+
+/// out[i][j] = x[i] - y[j], for a padded `y`.
+void outer_gap(std::span<const double> x, std::span<const double> y, Dense& out);
+
+// Whole matrices of one shape.
+[[nodiscard]] inline double dot(const Dense& a, const Dense& b) {
+  return dot(a.values(), b.values());
+}
+[[nodiscard]] double norm(const Dense& a);
+inline void add(Dense& sum, double factor, const Dense& part) {
+  add(sum.values(), factor, part.values());
+}
+[[nodiscard]] Dense widened(const Matrix& narrow);
+
+}  // namespace pairstream::simd
