@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -93,6 +94,10 @@ class Forecaster {
   /// Forgets a key's recent rows, and keeps what they taught. Returns whether it was known.
   bool drop(std::string_view key);
   void reset();
+
+  /// The caller's own text, such as the names of the columns, kept with the checkpoint.
+  void set_note(std::string note);
+  [[nodiscard]] const std::string& note() const;
 
   [[nodiscard]] std::size_t dimension() const;
   [[nodiscard]] const ForecasterOptions& options() const;

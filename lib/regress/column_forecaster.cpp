@@ -7,6 +7,8 @@
 #include <numeric>
 #include <span>
 
+#include "regress/shape.hpp"
+
 namespace pairstream::regress {
 namespace {
 
@@ -77,7 +79,8 @@ ColumnForecaster::Issued ColumnForecaster::issue(const ColumnMemory& memory, dou
   // While readings are missing, doubt grows as it would for a random walk.
   const double spread =
       memory.age == 0 ? basis.spread : basis.spread * std::sqrt(1 + memory.age / horizon_);
-  return {value, value - below_ * spread, value + above_ * spread};
+  value = saturated(value);
+  return {value, saturated(value - below_ * spread), saturated(value + above_ * spread)};
 }
 
 double ColumnForecaster::rate_after(std::uint64_t count) const {
@@ -87,7 +90,7 @@ double ColumnForecaster::rate_after(std::uint64_t count) const {
 
 double ColumnForecaster::judge(const Issued& issued, const Basis& basis, double reading,
                                double move, ColumnMemory& memory) {
-  const double error = reading - issued.value;
+  const double error = saturated(reading - issued.value);
   ++forecasts_;
   squares_ += error * error;
   naive_squares_ += move * move;

@@ -114,6 +114,7 @@ struct Forecaster::Impl {
   }
 
   void persist(state::Archive& archive) {
+    archive.field("note", note);
     archive.field("rows", rows);
     archive.field("gaps", gaps);
     archive.field("regressor", regressor);
@@ -136,6 +137,7 @@ struct Forecaster::Impl {
   Regressor regressor;
   std::vector<regress::ColumnForecaster> columns;
   std::map<std::string, regress::History, std::less<>> histories;
+  std::string note;
   std::uint64_t rows = 0;
   std::uint64_t gaps = 0;
   std::vector<double> unknown;
@@ -187,6 +189,10 @@ void Forecaster::interrupt(std::string_view key) {
 bool Forecaster::drop(std::string_view key) { return impl_->histories.erase(std::string(key)) > 0; }
 
 void Forecaster::reset() { *this = Forecaster(impl_->dimension, impl_->options); }
+
+void Forecaster::set_note(std::string note) { impl_->note = std::move(note); }
+
+const std::string& Forecaster::note() const { return impl_->note; }
 
 std::size_t Forecaster::dimension() const { return impl_->dimension; }
 

@@ -33,8 +33,9 @@ double scaled_distance(const Scaler& scaler, Row a, Row b) {
   return sum < farthest ? std::sqrt(sum) : farthest;
 }
 
-/// At most `budget` distinct candidates. Most are drawn from the first `typical` in proportion to
-/// their distance from those before, which spaces them more evenly than the data lie.
+/// At most `budget` distinct candidates. Most are the best of three draws from the first `typical`,
+/// in proportion to their distance from those before, which spaces them more evenly than the data
+/// lie.
 std::vector<double> spread_out(const Scaler& scaler, Rows candidates, std::size_t typical,
                                std::size_t budget, Random& random) {
   std::vector<double> chosen;
@@ -44,7 +45,9 @@ std::vector<double> spread_out(const Scaler& scaler, Rows candidates, std::size_
     std::size_t pick = std::ranges::max_element(gaps) - gaps.begin();
     if (gaps[pick] == 0) break;
     if (count % farthest_period != 0 && std::ranges::max(odds) > 0) {
-      pick = boost::random::discrete_distribution<std::size_t>(odds)(random);
+      const boost::random::discrete_distribution<std::size_t> draw(odds);
+      pick = std::ranges::max({draw(random), draw(random), draw(random)}, {},
+                              [&](std::size_t i) { return odds[i]; });
     }
     chosen.insert(chosen.end(), candidates[pick].begin(), candidates[pick].end());
     for (std::size_t i = 0; i < gaps.size(); ++i) {

@@ -34,7 +34,9 @@ class OutputUnits {
     constexpr double limit = 1e12;  // Sums of its square still fit a float.
     return static_cast<float>(std::clamp((output - centre_) / scale_, -limit, limit));
   }
-  [[nodiscard]] double output(float target) const { return centre_ + scale_ * target; }
+  [[nodiscard]] double output(float target) const {
+    return regress::saturated(centre_ + scale_ * target);
+  }
 
  private:
   double centre_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <limits>
 
 #include "pairstream/regressor.hpp"
 
@@ -19,6 +21,12 @@ struct Shape {
   std::size_t inputs;
   std::size_t outputs;
 };
+
+/// Keeps a result finite when readings near the largest double push it past that. NaN passes.
+[[nodiscard]] inline double saturated(double value) {
+  return std::clamp(value, std::numeric_limits<double>::lowest(),
+                    std::numeric_limits<double>::max());
+}
 
 [[noreturn]] void refuse_room(std::size_t room, std::size_t rows, std::size_t width);
 
