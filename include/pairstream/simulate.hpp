@@ -60,7 +60,7 @@ struct NamedChoice {
 [[nodiscard]] ChangeKind change_kind(std::string_view name);
 
 /// One generated row. `readings` stays valid until the simulator's next call.
-struct Sample {
+struct SimulatedRow {
   std::uint64_t row = 0;  ///< Counts from 1.
   Row readings;
   double outcome = missing;  ///< Where has_outcome().
@@ -77,7 +77,7 @@ class Simulator {
   explicit Simulator(const SimulatorOptions& options = {});
 
   /// Cost: O(d); no allocation.
-  Sample next();
+  SimulatedRow next();
 
   [[nodiscard]] const std::vector<std::string>& columns() const;
   /// The names of the hidden states; empty for a process that has none.

@@ -100,7 +100,7 @@ struct Simulator::Impl {
     if (change.kind == ChangeKind::dropout) reading = missing;
   }
 
-  Sample next() {
+  SimulatedRow next() {
     ++row;
     step_chain();
     if (process->rho) step_noise();
@@ -119,7 +119,7 @@ struct Simulator::Impl {
 
 Simulator::Simulator(const SimulatorOptions& options) : impl_(std::in_place, options) {}
 
-Sample Simulator::next() { return impl_->next(); }
+SimulatedRow Simulator::next() { return impl_->next(); }
 
 const std::vector<std::string>& Simulator::columns() const { return impl_->columns; }
 std::span<const std::string_view> Simulator::states() const { return impl_->process->chain.states; }

@@ -6,17 +6,12 @@
 #include <cstdint>
 #include <limits>
 
-#include "monitor/drift/tune.hpp"
-
 namespace pairstream::drift {
 
-TUNE(step_cap, 4);
-
-/// Turns one sensor's readings into three bounded features, in the sensor's own units.
+/// Turns one sensor's readings into three features with light tails, in the sensor's own units.
 ///
 /// The level follows the readings, but by no more than a few typical steps a row. A spike is
-/// thereby a blip, and a shock of size s lasts only about log s rows, so that heavy tails become
-/// light ones. A change that lasts is followed in full.
+/// thereby a blip, while a change that lasts is followed in full.
 class Conditioner {
  public:
   struct Features {
@@ -25,53 +20,61 @@ class Conditioner {
     double swing = 0;      ///< The level less its mean over the last 16 rows or so.
   };
 
-  /// `gap` is the number of rows since the last reading.
+  /// `gap` is the number of rows since the last reading. The result means nothing until primed().
   Features add(double reading, std::uint64_t gap) {
-    const double before = level_;
     if (moves_ < opening_moves) [[unlikely]]
       return open(reading);
     const double cap = step_cap * step_;
-    const double step = std::min(std::max(reading - level_, -cap), cap);
-    level_ = std::abs(step) < cap ? reading : level_ + step;
+    const double wanted = reading - level_;
+    const double step = std::min(std::max(wanted, -cap), cap);
     if (reading != last_[0]) {
-      moves_ = std::min(moves_ + 1, step_memory);
-      step_ += (std::abs(step) - step_) / moves_;
+      moves_ = std::min(moves_ + 1, memory);
+      step_ += (std::abs(step) - step_) * (1 / moves_);
     }
     last_ = {reading, last_[0], last_[1]};
-    lag_ = level_ == reading ? 0 : lag_ + 1;
-    if (lag_ > longest_lag) [[unlikely]]
-      catch_up();
-    return features(std::abs(step), level_ - before, gap);
+    if (step == wanted) [[likely]] {
+      level_ = reading;
+      lag_ = 0;
+    } else {
+      level_ += step;
+      if (++lag_ > longest_lag) catch_up();
+    }
+    return features(step, gap);
   }
 
   /// For a row with no reading: time passes, and the level holds.
-  void hold() { swing_ *= swing_kept; }
+  void hold() { swing_ = faded_swing(); }
 
-  /// Jumps to where the readings are.
+  /// Jumps to where the readings are, and to the size of their steps if that has grown.
   void catch_up() {
     level_ = median();
+    step_ = std::max(
+        step_, std::min(std::abs(last_[0] - last_[1]), std::abs(last_[1] - last_[2])) / step_cap);
     swing_ = 0;
     lag_ = 0;
   }
 
-  /// The median of the last three readings.
+  [[nodiscard]] bool primed() const { return readings_ > last_.size(); }
+  [[nodiscard]] double last() const { return last_[0]; }
+  /// Of the last three readings.
   [[nodiscard]] double median() const {
     return std::max(std::min(last_[0], last_[1]), std::min(std::max(last_[0], last_[1]), last_[2]));
   }
-  [[nodiscard]] double last() const { return last_[0]; }
+  /// Whether the level is behind the readings by more than a spike would put it.
   [[nodiscard]] bool lagging() const { return lag_ > 2; }
   /// The typical size of a step that is not zero; zero until there has been one.
   [[nodiscard]] double step() const { return step_; }
-  /// The share of readings that repeat the one before: near one for a sparse or coarse sensor.
-  [[nodiscard]] double idleness() const {
-    return step_ > 0 ? std::clamp(1 - roughness_ / step_, 0.0, 1.0) : 0;
-  }
+  /// How many such steps there have been, up to a few hundred.
   [[nodiscard]] double moves() const { return moves_; }
+  /// The typical step times the share of readings that repeat the one before: about one step for a
+  /// sparse or coarse sensor, and zero for a continuous one.
+  [[nodiscard]] double quantum() const { return std::max(step_ - roughness_, 0.0); }
 
  private:
+  /// About 1 step in 700 of a Gaussian sensor is longer.
+  static constexpr double step_cap = 4;
   static constexpr double opening_moves = 6;
-  static constexpr double step_memory = 256;
-  static constexpr double swing_kept = 15.0 / 16;
+  static constexpr double memory = 256;
   /// After this many rows behind the readings, they have jumped for good.
   static constexpr std::uint64_t longest_lag = 32;
 
@@ -85,22 +88,25 @@ class Conditioner {
     last_ = {reading, last_[0], last_[1]};
     const double before = level_;
     level_ = median();
-    if (readings_ < last_.size()) {
-      ++readings_;
-      return {};
-    }
-    return features(std::abs(level_ - before), level_ - before, shortest_gap_);
+    if (readings_ >= last_.size()) return features(level_ - before, shortest_gap_);
+    ++readings_;
+    return {};
   }
 
-  Features features(double size, double step, std::uint64_t gap) {
+  Features features(double step, std::uint64_t gap) {
     // A step across a gap is longer than it would have been, so the recent mean stands in for it.
     shortest_gap_ = std::min(shortest_gap_, gap);
-    if (gap > shortest_gap_) size = roughness_;
-    readings_ += readings_ < step_memory;
-    roughness_ += (size - roughness_) / readings_;
-    swing_ = swing_kept * swing_ + step;
-    if (std::abs(swing_) < 1e-9 * step_) swing_ = 0;  // Denormal numbers are slow.
+    const double size = gap > shortest_gap_ ? roughness_ : std::abs(step);
+    readings_ = std::min(readings_ + 1, memory);
+    roughness_ += (size - roughness_) * (1 / readings_);
+    swing_ = faded_swing() + step;
     return {level_, size, swing_};
+  }
+
+  /// A swing that has died away becomes zero, and not a slow denormal number.
+  [[nodiscard]] double faded_swing() const {
+    constexpr double negligible = 1e-9;
+    return std::abs(swing_) > negligible * step_ ? swing_ * (15.0 / 16) : 0;
   }
 
   std::array<double, 3> last_{};  ///< Newest first.
@@ -112,9 +118,6 @@ class Conditioner {
   double readings_ = 0;
   std::uint64_t lag_ = 0;
   std::uint64_t shortest_gap_ = std::numeric_limits<std::uint64_t>::max();
-
- public:
-  [[nodiscard]] bool primed() const { return readings_ > last_.size(); }
 };
 
 }  // namespace pairstream::drift

@@ -1,30 +1,40 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
-#include "monitor/drift/tune.hpp"
+#include "monitor/drift/context.hpp"
 
 namespace pairstream::drift {
 
-TUNE(habit_strikes, 3.5);
-
-/// Tells a fault from a habit. A departure that keeps coming and going, such as a duty cycle or a
-/// nightly outage, is how the stream behaves, and no longer news.
+/// Tells a fault from a habit. A change that keeps coming, such as a duty cycle or a nightly
+/// outage, is how the stream behaves, so for a while it is learned and not reported.
 class Habit {
  public:
-  /// Counts a departure that has ended, and returns whether such departures are now a habit.
-  bool strike(std::uint64_t row, double false_alarm_rows) {
-    // A stream that has hardly been calm has little claim that this was unusual.
-    constexpr double brief_calm = 4096;
-    const auto rows = static_cast<double>(row - last_row_);
-    strikes_ = strikes_ * std::exp(-rows / false_alarm_rows) + (rows < brief_calm ? 2 : 1);
-    last_row_ = row;
-    return strikes_ > habit_strikes;
+  /// Counts a change.
+  void strike(const Context& context) {
+    const auto calm = static_cast<double>(context.row - last_row_);
+    const double memory = context.memory_rows / 4;
+    strikes_ = strikes_ * std::exp(-calm / memory) + (calm < brief_calm ? 2 : 1);
+    last_row_ = context.row;
+    const double lesson = std::min(std::max(changes_to_learn * calm, 2 * brief_calm), memory);
+    lesson_rows_ = strikes_ > habit_strikes ? lesson : 0;
+  }
+
+  [[nodiscard]] bool being_learned(const Context& context) const {
+    return static_cast<double>(context.row - last_row_) < lesson_rows_;
   }
 
  private:
+  /// Four changes make a habit, or two if the stream had hardly been calm before either.
+  static constexpr double habit_strikes = 3.5;
+  static constexpr double brief_calm = 4096;
+  /// The lesson lasts for about this many more of them.
+  static constexpr double changes_to_learn = 16;
+
   double strikes_ = 0;
+  double lesson_rows_ = 0;
   std::uint64_t last_row_ = 0;
 };
 

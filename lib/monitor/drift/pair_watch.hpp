@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "monitor/drift/channel.hpp"
-#include "monitor/drift/departure.hpp"
-#include "monitor/drift/finding.hpp"
+#include "monitor/drift/context.hpp"
+#include "monitor/drift/tracker.hpp"
 
 namespace pairstream::drift {
 
@@ -23,47 +23,32 @@ struct Sides {
   }
 };
 
-/// Watches how often two sensors swing the same way. That measures their correlation whatever
-/// their units and tails, and a whole block of it takes two bit counts.
+/// Watches how far two sensors swing the same way. That measures their correlation whatever their
+/// units and tails, and a whole block of it takes four bit counts.
 class PairWatch {
  public:
-  static constexpr std::size_t scales = 3;
+  static constexpr std::size_t scales = 3;  ///< Windows of 256 to 1,024 rows.
 
-  enum class Signal { none, changed, recovered };
-
-  PairWatch() = default;
-  PairWatch(std::size_t first, std::size_t second) { place(first, second); }
-
-  /// After Signal::changed, the caller must `accept` the change.
   Signal update(const Sides& first, const Sides& second, const Context& context);
-  /// Describes the change and starts a new regime.
+  /// Describes the change that `update` signalled, and starts a new regime.
   Finding accept(const Context& context);
-  /// For when one of its sensors has changed or recovered, which explains any change in the pair.
-  void follow_sensors(bool either_is_away);
 
-  void place(std::size_t first, std::size_t second) {
-    first_ = static_cast<std::uint16_t>(first);
-    second_ = static_cast<std::uint16_t>(second);
-  }
-  [[nodiscard]] std::size_t first() const { return first_; }
-  [[nodiscard]] std::size_t second() const { return second_; }
-  [[nodiscard]] bool away() const { return departure_.away(); }
-
+  [[nodiscard]] bool away() const { return tracker_.away(); }
   /// Whether loaded bytes are safe to run.
-  [[nodiscard]] bool valid(std::size_t dimension) const {
-    return first_ < dimension && second_ < dimension && departure_.scale() < scales;
-  }
+  [[nodiscard]] bool valid() const { return tracker_.valid(); }
 
  private:
-  std::uint16_t first_ = 0;
-  std::uint16_t second_ = 0;
-  std::uint32_t on_leave_ = 0;  ///< A sensor is away, so the channel holds the baseline in store.
-  Departure departure_;
-  Channel<scales> channel_;
+  using Rules = Tracker<1, scales>::Rules;
+  [[nodiscard]] Rules rules(const Context& context) const;
+
+  Tracker<1, scales> tracker_;
 };
+
+/// Two column positions, the lower first.
+using ColumnPair = std::pair<std::uint16_t, std::uint16_t>;
 
 /// The pairs to watch, in order: all of them up to 65 columns, and beyond that each column with the
 /// 32 on either side, so that time and memory stay linear.
-[[nodiscard]] std::vector<PairWatch> pairs_to_watch(std::size_t dimension);
+[[nodiscard]] std::vector<ColumnPair> pairs_to_watch(std::size_t dimension);
 
 }  // namespace pairstream::drift

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "monitor/drift/context.hpp"
 #include "monitor/drift/habit.hpp"
 
 namespace pairstream::drift {
@@ -12,39 +13,36 @@ namespace pairstream::drift {
 class RunWatch {
  public:
   /// Lengthens the run. Returns true once in a run: when it becomes too long.
-  bool extend(std::uint64_t shortest_alarm, double surprise) {
-    if (++length_ < shortest_alarm || alarmed() || runs_ < fewest_runs) return false;
+  bool extend(std::uint64_t shortest_alarm, const Context& context) {
+    if (++length_ < shortest_alarm || alarmed() || !is_live() || context.learning) return false;
     // Of n runs with an exponential tail, the longest has a surprise of about log n.
-    const double stretch = 1 + surprise / std::log(static_cast<double>(runs_));
-    alarmed_ = static_cast<double>(length_) > stretch * static_cast<double>(longest_ + 1);
+    const double stretch = 1 + context.sensor_surprise / std::log(static_cast<double>(runs_));
+    alarmed_ = static_cast<double>(length_) > stretch * static_cast<double>(longest_ + 1) ? 1 : 0;
     return alarmed();
   }
 
   /// Ends the run, which may be empty. One that raised an alarm is learned only as a habit.
-  void end(std::uint64_t row, double false_alarm_rows) {
-    if (!alarmed() || habit_.strike(row, false_alarm_rows)) longest_ = std::max(longest_, length_);
+  void end(const Context& context) {
     ++runs_;
+    if (length_ == 0) return;
+    if (alarmed()) habit_.strike(context);
+    if (!alarmed() || habit_.being_learned(context)) longest_ = std::max(longest_, length_);
     length_ = 0;
     alarmed_ = 0;
   }
 
-  /// Lengthens a run that is known to be good.
-  void learn() { longest_ = std::max(longest_, ++length_); }
-
   [[nodiscard]] bool alarmed() const { return alarmed_ != 0; }
   [[nodiscard]] std::uint64_t length() const { return length_; }
-  /// Whether the run is on its way to an alarm.
-  [[nodiscard]] bool suspicious() const {
-    return runs_ >= fewest_runs && length_ > 2 * (longest_ + 2);
-  }
+  /// Whether the run is well on its way to an alarm.
+  [[nodiscard]] bool suspicious() const { return is_live() && length_ > 2 * (longest_ + 2); }
 
  private:
-  /// A sensor with fewer has not shown that it is live.
-  static constexpr std::uint64_t fewest_runs = 16;
+  /// A constant or empty column never gets this far.
+  [[nodiscard]] bool is_live() const { return runs_ >= 16; }
 
   std::uint64_t length_ = 0;
-  std::uint64_t longest_ = 0;
   std::uint64_t runs_ = 0;
+  std::uint64_t longest_ = 0;
   std::uint64_t alarmed_ = 0;
   Habit habit_;
 };

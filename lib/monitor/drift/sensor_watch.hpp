@@ -1,14 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
-#include <optional>
 
-#include "monitor/drift/channel.hpp"
 #include "monitor/drift/conditioner.hpp"
-#include "monitor/drift/departure.hpp"
-#include "monitor/drift/finding.hpp"
+#include "monitor/drift/context.hpp"
 #include "monitor/drift/run_watch.hpp"
+#include "monitor/drift/tracker.hpp"
 #include "pairstream/drift_monitor.hpp"
 
 namespace pairstream::drift {
@@ -18,58 +18,98 @@ namespace pairstream::drift {
 class SensorWatch {
  public:
   static constexpr std::size_t block_readings = 4;
-  static constexpr std::size_t scales = 10;
+  static constexpr std::size_t scales = 10;  ///< Windows of 16 to 8,192 readings.
   static constexpr std::size_t features = 3;
 
-  enum class Signal { none, changed, recovered, silent };
+  Signal update(double reading, const Context& context) {
+    swing_ = 0;
+    if (std::isnan(reading)) {
+      conditioner_.hold();
+      return silence_.extend(shortest_silence, context) ? Signal::silent : Signal::none;
+    }
+    reading = std::min(std::max(reading, -largest_reading), largest_reading);
+    const std::uint64_t gap = silence_.length() + 1;
+    silence_.end(context);
+    if (reading != conditioner_.last()) {
+      repeats_.end(context);
+    } else if (repeats_.extend(shortest_stuck_run, context)) {
+      return Signal::changed;
+    } else if (repeats_.alarmed()) {
+      return Signal::none;
+    }
+    const Conditioner::Features now = conditioner_.add(reading, gap);
+    if (!conditioner_.primed()) [[unlikely]] {
+      zero_ = conditioner_.median();
+      block_row_ = context.row;
+      return Signal::none;
+    }
+    swing_ = now.swing;
+    sums_[level] += now.level - zero_;
+    sums_[roughness] += now.roughness;
+    sums_[spread] += std::abs(now.swing);
+    return ++summed_ < block_readings ? Signal::none : end_block(context);
+  }
 
-  /// After Signal::changed, the caller must `accept` the change.
-  Signal update(double reading, const Context& context);
-  /// Describes the change and starts a new regime.
+  /// Describes the change that `update` signalled, and starts a new regime.
   Finding accept(const Context& context);
   /// How near the sensor is to an alarm; over one, it is past it.
   [[nodiscard]] float strength(const Context& context) const;
 
   /// Positive if the last reading lay above its recent mean, and zero if there was none.
   [[nodiscard]] double swing() const { return swing_; }
-  [[nodiscard]] bool armed() const { return channels_[level].trusted(0).armed(); }
-  [[nodiscard]] bool away() const { return departure_.away(); }
+  [[nodiscard]] bool armed() const { return tracker_[level].scale(0).trusted.armed(); }
+  [[nodiscard]] bool away() const { return tracker_.away(); }
   [[nodiscard]] std::uint64_t silent_rows() const { return silence_.length(); }
+  /// In readings; zero until it is armed.
   [[nodiscard]] std::uint64_t longest_window() const;
   [[nodiscard]] SensorSummary summary(const Context& context) const;
 
   /// Whether loaded bytes are safe to run.
-  [[nodiscard]] bool valid() const { return departure_.scale() < scales; }
+  [[nodiscard]] bool valid() const { return tracker_.valid(); }
 
  private:
+  static constexpr std::uint64_t shortest_stuck_run = 16;
+  static constexpr std::uint64_t shortest_silence = 32;
+  /// Keeps the difference of two readings, and the sum of a block, finite.
+  static constexpr double largest_reading = 1e300;
+
   enum Feature : std::size_t { level, roughness, spread };
-  struct Strongest {
-    Feature feature = level;
-    Excess excess;
+  using Rules = Tracker<features, scales>::Rules;
+
+  /// A feature on either side of a change, in the sensor's own units.
+  struct Contrast {
+    double before = 0;
+    double after = 0;
   };
 
+  // sensor_watch.cpp
   Signal end_block(const Context& context);
-  [[nodiscard]] bool is_back(const Context& context);
-  [[nodiscard]] bool is_homeward(const Context& context) const;
-  [[nodiscard]] std::array<Strictness, features> strictness(const Context& context) const;
-  [[nodiscard]] Strongest strongest(const Context& context) const;
-  [[nodiscard]] Finding describe(const Context& context) const;
+  [[nodiscard]] Rules rules(const Context& context) const;
+  [[nodiscard]] double in_own_units(Feature feature, double value) const;
+
+  // sensor_report.cpp
   [[nodiscard]] Finding describe_stuck() const;
-  [[nodiscard]] double sigma(bool at_home) const;
+  [[nodiscard]] Finding describe(const Strongest& found, const Rules& strictness) const;
+  [[nodiscard]] DriftKind classify(const Strongest& found, Stretch stretch,
+                                   const Rules& strictness) const;
+  [[nodiscard]] Contrast contrast(Feature feature, std::size_t k, Stretch stretch) const;
+  [[nodiscard]] std::size_t coarsest_armed(Against regime) const;
+  [[nodiscard]] double sigma(Against regime) const;
+  [[nodiscard]] double recent_level() const;
+  [[nodiscard]] SensorState state() const;
   [[nodiscard]] std::uint64_t rows_of(std::uint64_t readings) const;
 
   Conditioner conditioner_;
   std::array<double, features> sums_{};  ///< Of the block so far.
   std::uint64_t summed_ = 0;
   double swing_ = 0;
+  double zero_ = 0;  ///< The level that its channel counts from.
   RunWatch repeats_;
   RunWatch silence_;
   double unit_ = 0;  ///< Channels count in this, to fit a float. Zero until the sensor has moved.
-  double zero_ = 0;  ///< The level that the channel counts from.
   double rows_per_reading_ = 1;
   std::uint64_t block_row_ = 0;
-  Departure departure_;
-  std::array<Channel<scales>, features> channels_;
+  Tracker<features, scales> tracker_;
 };
 
 }  // namespace pairstream::drift

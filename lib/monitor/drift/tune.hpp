@@ -1,3 +1,0 @@
-#pragma once
-
-#define TUNE(name, value) inline constexpr float name = value
