@@ -81,7 +81,7 @@ class SimulateCommand final : public Command {
     if (states_) output.text("state");
     output.end_row();
     for (std::uint64_t row = 0; row < rows_; ++row) {
-      const Sample sample = simulator.next();
+      const SimulatedRow sample = simulator.next();
       for (const double reading : sample.readings) output.number(reading);
       if (simulator.has_outcome()) output.number(sample.outcome);
       if (states_) output.text(simulator.states()[sample.state]);
