@@ -31,6 +31,13 @@ bool CounterRun::could_step(std::int64_t from, std::int64_t to) const {
                    : number_gap(to, from) <= longest_back_;
 }
 
+bool CounterRun::could_replay_step(std::int64_t from, std::int64_t to) const {
+  constexpr std::uint64_t usual_redelivery = 64;
+  // A merged run has no rows left by which a wrong guess would be found out.
+  return could_step(from, to) ||
+         (!merged_ && number_gap(std::min(from, to), std::max(from, to)) <= usual_redelivery);
+}
+
 std::size_t CounterRun::rows_above(std::int64_t number) const {
   return marks_.end() - std::ranges::upper_bound(marks_, number, {}, &Mark::number);
 }

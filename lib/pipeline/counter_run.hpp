@@ -29,6 +29,8 @@ class CounterRun {
   [[nodiscard]] Recall recall(std::int64_t number, const Fingerprint& print) const;
   /// Whether this run has ever stepped as far as from `from` to `to`, in that direction.
   [[nodiscard]] bool could_step(std::int64_t from, std::int64_t to) const;
+  /// Whether a replay of this run may do so, given that it repeats the run's own redeliveries too.
+  [[nodiscard]] bool could_replay_step(std::int64_t from, std::int64_t to) const;
   /// The remembered rows with a higher number.
   [[nodiscard]] std::size_t rows_above(std::int64_t number) const;
   [[nodiscard]] std::size_t size() const { return marks_.size(); }
@@ -45,7 +47,7 @@ class CounterRun {
   struct Mark {
     std::int64_t number;
     Fingerprint print;
-    std::uint16_t after_forgotten;  ///< Rows between the mark before and this one were thinned out.
+    std::uint32_t after_forgotten;  ///< Rows between the mark before and this one were thinned out.
   };
 
   void note_step(std::int64_t from, std::int64_t to);

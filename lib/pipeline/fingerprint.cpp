@@ -53,7 +53,7 @@ Fingerprint Fingerprinter::operator()(const Observation& observation) const {
   }
   Fingerprint print;
   for (std::size_t k = 0; k < lane_count; ++k) {
-    if (used[k]) print.lanes[k] = 1 + hash_word(sums[k] + k, stamp) % UINT16_MAX;
+    if (used[k]) print.lanes[k] = 1 + hash_word(sums[k] + k, stamp) % UINT32_MAX;
   }
   return print;
 }

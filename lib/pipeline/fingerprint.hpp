@@ -17,7 +17,7 @@ namespace pairstream::pipeline {
 /// What is remembered of a row's content. The columns are dealt into three lanes that are hashed
 /// apart, so that a row is still known by two of them after a sensor has been retired.
 struct Fingerprint {
-  std::array<std::uint16_t, 3> lanes{};  ///< Zero where a lane is no longer in use.
+  std::array<std::uint32_t, 3> lanes{};  ///< Zero where a lane is no longer in use.
 
   [[nodiscard]] bool matches(const Fingerprint& earlier) const;
 };

@@ -7,9 +7,8 @@ Admission ReplayGuard::admit(const Observation& observation, std::string_view ke
   const std::int64_t number = observation.sequence.value_or(0);
   const Fingerprint print = fingerprint_(observation);
   const Admission admission = filter.admit(number, print);
-  std::uint64_t content = 0;
-  for (const std::uint16_t lane : print.lanes) content = content << 16U | lane;
-  const std::uint64_t row = hash_text(key, hash_word(number, content));
+  std::uint64_t row = hash_text(key, number);
+  for (const std::uint32_t lane : print.lanes) row = hash_word(lane, row);
   if (admission.replay) {
     rejects_to_skip_ = row == newest_ ? rejects_after_newest_ : UINT64_MAX;
   } else {

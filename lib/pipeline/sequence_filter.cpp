@@ -35,7 +35,7 @@ std::optional<std::size_t> SequenceFilter::find(std::int64_t number,
   }
   if (replayed_run_) {
     const CounterRun& run = runs_[*replayed_run_];
-    const bool goes_on = !continues || run.could_step(replayed_number_, number);
+    const bool goes_on = !continues || run.could_replay_step(replayed_number_, number);
     if (goes_on && run.recall(number, print) == Recall::forgotten) return replayed_run_;
   }
   if (runs_[live].recall(number, print) == Recall::forgotten) return live;

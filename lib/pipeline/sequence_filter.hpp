@@ -22,7 +22,7 @@ struct Admission {
 class SequenceFilter {
  public:
   /// What a key's filter grows to while its counter does not restart.
-  static constexpr std::size_t usual_bytes = std::size_t{16} << 10U;
+  static constexpr std::size_t usual_bytes = std::size_t{24} << 10U;
 
   Admission admit(std::int64_t number, const Fingerprint& print);
   void persist(state::Archive& archive);

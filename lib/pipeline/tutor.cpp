@@ -3,10 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "pipeline/fingerprint.hpp"
 
 namespace pairstream::pipeline {
+namespace {
+
+/// A life is taught in strides of about 0.618 of it, so that any few lessons span the whole.
+constexpr std::size_t golden_stride = 79;
+static_assert(std::gcd(golden_stride, LifeHistory::most_rows) == 1, "each row must get its turn");
+
+}  // namespace
 
 std::uint64_t waiting_name(std::string_view key, std::string_view id) {
   return hash_text(id, hash_text(key));
@@ -90,7 +98,9 @@ RankerStep Tutor::by_failure(const Observation& observation, Machine& machine) c
   if (!has_ended(observation.status)) return step;
 
   const HeldRows& rows = machine.history.rows();
-  for (std::size_t slot = 0; slot < rows.size(); ++slot) {
+  for (std::size_t turn = 0; turn < LifeHistory::most_rows; ++turn) {
+    const std::size_t slot = turn * golden_stride % LifeHistory::most_rows;
+    if (slot >= rows.size()) continue;
     // Negated, so that a higher outcome is an earlier failure. A removed machine had longer to
     // live.
     const double outcome =
