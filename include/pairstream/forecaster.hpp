@@ -93,6 +93,7 @@ class Forecaster {
   void interrupt(std::string_view key = {});
   /// Forgets a key's recent rows, and keeps what they taught. Returns whether it was known.
   bool drop(std::string_view key);
+  [[nodiscard]] bool contains(std::string_view key) const;
   void reset();
 
   /// The caller's own text, such as the names of the columns, kept with the checkpoint.

@@ -188,6 +188,8 @@ void Forecaster::interrupt(std::string_view key) {
 
 bool Forecaster::drop(std::string_view key) { return impl_->histories.erase(std::string(key)) > 0; }
 
+bool Forecaster::contains(std::string_view key) const { return impl_->histories.contains(key); }
+
 void Forecaster::reset() { *this = Forecaster(impl_->dimension, impl_->options); }
 
 void Forecaster::set_note(std::string note) { impl_->note = std::move(note); }

@@ -12,6 +12,7 @@ namespace pairstream::cli {
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> watch_command();
+std::unique_ptr<Command> forecast_command();
 std::unique_ptr<Command> simulate_command();
 std::unique_ptr<Command> top_command();
 std::unique_ptr<Command> inspect_command();
@@ -28,6 +29,7 @@ inline std::vector<CommandEntry> all_commands() {
       {"run", "Score each row, then learn from it, with all monitors on", run_command()},
       {"score", "Score with a saved model, which stays as it is", score_command()},
       {"watch", "Run the monitors alone, and write their events", watch_command()},
+      {"forecast", "Predict each column's next value", forecast_command()},
       {"simulate", "Write a generated stream as CSV", simulate_command()},
       {"top", "List a fleet's keys by their latest score", top_command()},
       {"inspect", "Summarise a checkpoint as JSON", inspect_command()},

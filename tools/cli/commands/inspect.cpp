@@ -2,6 +2,7 @@
 #include <string>
 
 #include "commands/commands.hpp"
+#include "forecast/forecast_state.hpp"
 #include "output/output.hpp"
 #include "pairstream/checkpoint_file.hpp"
 #include "pairstream/json.hpp"
@@ -13,6 +14,7 @@ namespace {
 nlohmann::ordered_json describe_checkpoint(ByteView checkpoint) {
   using Json = nlohmann::ordered_json;
   const std::string kind = checkpoint_kind(checkpoint);
+  if (kind == "forecaster") return Json::parse(describe_forecaster(checkpoint));
   if (kind == "ranker") {
     const Ranker ranker = Ranker::load(checkpoint);
     return {{"kind", kind},
