@@ -10,10 +10,34 @@ namespace {
 
 constexpr std::string_view convergence_kind = "convergence_monitor";
 
-Convergence convergence_verdict(double distance, double slope) {
-  if (distance < 0.05 || (distance < 0.2 && slope < -0.25)) return Convergence::converging;
-  if (distance > 0.2 && slope > -0.25) return Convergence::not_converging;
-  return Convergence::undecided;
+/// The kernel is twice as wide as the usual one, since the warm-up understates a slow sensor's
+/// range.
+constexpr double convergence_gamma_times_width = 0.125;
+
+/// Distances: one that is no concern whatever its slope, one that an unchanging but slow stream may
+/// show for a long time, one that is no sign of a limit, and one that even a young record is
+/// judged by.
+constexpr double negligible_distance = 0.03;
+constexpr double small_distance = 0.15;
+constexpr double large_distance = 0.35;
+constexpr double vast_distance = 1;
+/// On a mixing stream the slope is -1/2, give or take 0.15.
+constexpr double steep_slope = -0.35;
+constexpr double falling_slope = -0.15;
+constexpr double rising_slope = 0.25;
+
+/// Where the evidence is mixed the last verdict stands, so that noise does not flip it.
+Convergence convergence_verdict(const ConvergenceRecord& record, double slope, Convergence last) {
+  const double distance = record.distances().back();
+  if (distance < negligible_distance) return Convergence::converging;
+  if (distance < large_distance && slope < rising_slope) {
+    const bool settles = slope < falling_slope || last == Convergence::converging ||
+                         (distance < small_distance && record.mature());
+    return settles ? Convergence::converging : Convergence::undecided;
+  }
+  const bool escapes = slope > steep_slope && (record.mature() || distance > vast_distance);
+  return escapes || last == Convergence::not_converging ? Convergence::not_converging
+                                                        : Convergence::undecided;
 }
 
 }  // namespace
@@ -32,7 +56,9 @@ struct ConvergenceMonitor::Impl {
       : dimension(require_dimension(width)),
         options(given),
         scale(width),
-        embedding(width, {.features = ConvergenceRecord::features, .seed = given.seed}) {}
+        embedding(width, {.features = ConvergenceRecord::features,
+                          .gamma = convergence_gamma_times_width / width,
+                          .seed = given.seed}) {}
 
   void start_record(std::size_t width) {
     Impl fresh(width, options);
@@ -47,7 +73,7 @@ struct ConvergenceMonitor::Impl {
     if (!slope) return;
     if (!was_ready) events.push_back({rows, ReadyEvent{Monitor::convergence}});
     const double distance = record.distances().back();
-    const Convergence verdict = convergence_verdict(distance, *slope);
+    const Convergence verdict = convergence_verdict(record, *slope, state);
     if (verdict != state) events.push_back({rows, ConvergenceEvent{verdict, distance, *slope}});
     state = verdict;
   }
@@ -103,7 +129,9 @@ ConvergenceSummary ConvergenceMonitor::summary() const {
   summary.state = impl_->state;
   summary.slope = record.slope();
   summary.ready = summary.slope.has_value();
-  summary.effective_sample_size = record.effective_sample_size();
+  if (const auto efficiency = record.efficiency()) {
+    summary.effective_sample_size = *efficiency * static_cast<double>(impl_->embedding.rows());
+  }
   const std::uint64_t start = impl_->rows - impl_->embedding.rows();
   for (const double distance : record.distances()) {
     const std::uint64_t length = ConvergenceRecord::length_of_distance(summary.curve.size());

@@ -50,6 +50,8 @@ void ConvergenceRecord::add(std::span<const double> mean) {
   distances_.push_back(farthest / std::max(std::sqrt(squared_length(mean)), embedding_rounding));
 }
 
+bool ConvergenceRecord::mature() const { return distances_.size() >= most_slope_points; }
+
 std::optional<double> ConvergenceRecord::slope() const {
   if (distances_.size() < fewest_slope_points) return std::nullopt;
   const auto recent = distances().last(std::min(distances_.size(), most_slope_points));
@@ -66,7 +68,7 @@ std::optional<double> ConvergenceRecord::slope() const {
 
 // By batch means: the stretches between checks are the batches, and since each row's features have
 // length one, the variance of a single row is 1 - |mean|^2.
-std::optional<double> ConvergenceRecord::effective_sample_size() const {
+std::optional<double> ConvergenceRecord::efficiency() const {
   if (checks_ < kept_means) return std::nullopt;
   const auto whole = mean_at(checks_ - 1);
   std::array<double, features> sum_before{};
@@ -84,8 +86,8 @@ std::optional<double> ConvergenceRecord::effective_sample_size() const {
     length_before = length;
   }
   const double row_variance = 1 - squared_length(whole);
-  if (row_variance < embedding_rounding || long_run_variance <= row_variance) return length_before;
-  return length_before * row_variance / long_run_variance;
+  if (row_variance < embedding_rounding || long_run_variance <= row_variance) return 1;
+  return row_variance / long_run_variance;
 }
 
 void ConvergenceRecord::persist(state::Archive& archive) {

@@ -24,7 +24,10 @@ class ConvergenceRecord {
   /// The length of the record at which distances()[index] was measured.
   [[nodiscard]] static std::uint64_t length_of_distance(std::size_t index);
   [[nodiscard]] std::optional<double> slope() const;
-  [[nodiscard]] std::optional<double> effective_sample_size() const;
+  /// Whether the slope is fitted to as many doublings as it ever will be.
+  [[nodiscard]] bool mature() const;
+  /// What a row is worth, from 0 to 1, next to an independent one.
+  [[nodiscard]] std::optional<double> efficiency() const;
 
   void persist(state::Archive& archive);
 

@@ -10,7 +10,7 @@ namespace pairstream {
 namespace {
 
 /// A prime, so that the sample does not fall in step with a cycle of 2, 10, 24 or 60 rows.
-constexpr std::uint64_t warm_up_stride = 11;
+constexpr std::uint64_t warm_up_stride = 17;
 /// Between the first and last deciles of a standard normal.
 constexpr double normal_decile_range = 2.563;
 

@@ -14,7 +14,7 @@ namespace pairstream {
 /// followed the stream would hide the very escape that the convergence check looks for.
 class FrozenScale {
  public:
-  static constexpr std::uint64_t warm_up_rows = 256;
+  static constexpr std::uint64_t warm_up_rows = 512;
 
   explicit FrozenScale(std::size_t dimension);
 
