@@ -63,7 +63,8 @@ class DriftMonitor {
  public:
   explicit DriftMonitor(std::size_t dimension, const DriftOptions& options = {});
 
-  /// Raises ReadyEvent, DriftEvent, RecoveredEvent and MissingEvent.
+  /// Raises ReadyEvent, DriftEvent, RecoveredEvent and MissingEvent. Rows are judged eight at a
+  /// time.
   /// Cost: O(d); no allocation unless there is an event.
   std::span<const Event> update(Row row);
 

@@ -3,12 +3,16 @@
 #include "core/checks.hpp"
 #include "monitor/convergence_record.hpp"
 #include "monitor/convergence_scale.hpp"
+#include "monitor/row_batch.hpp"
 #include "pairstream/mean_embedding.hpp"
 
 namespace pairstream {
 namespace {
 
 constexpr std::string_view convergence_kind = "convergence_monitor";
+
+/// No result depends on this.
+constexpr std::size_t convergence_batch_rows = 16;
 
 /// The kernel is twice as wide as the usual one, since the warm-up understates a slow sensor's
 /// range.
@@ -44,16 +48,19 @@ Convergence convergence_verdict(const ConvergenceRecord& record, double slope, C
 
 struct ConvergenceMonitor::Impl {
   std::size_t dimension;
+  std::uint64_t rows = 0;
+  std::uint64_t rows_until_check = FrozenScale::warm_up_rows + ConvergenceRecord::first_length;
+  RowBatch waiting;
+  std::vector<Event> events;
+  Convergence state = Convergence::undecided;
   ConvergenceOptions options;
   FrozenScale scale;
   MeanEmbedding embedding;
   ConvergenceRecord record;
-  Convergence state = Convergence::undecided;
-  std::uint64_t rows = 0;
-  std::vector<Event> events;
 
   Impl(std::size_t width, const ConvergenceOptions& given)
       : dimension(require_dimension(width)),
+        waiting(width, convergence_batch_rows),
         options(given),
         scale(width),
         embedding(width, {.features = ConvergenceRecord::features,
@@ -66,9 +73,25 @@ struct ConvergenceMonitor::Impl {
     *this = std::move(fresh);
   }
 
+  void embed_waiting() {
+    const Rows batch = waiting.take();
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (scale.frozen()) {
+        embedding.update(scale.standardise(batch[i]));
+      } else {
+        scale.warm_up(batch[i]);
+      }
+    }
+  }
+
+  /// The length of the record, in which the warm-up does not count.
+  [[nodiscard]] std::uint64_t recorded() const { return record.next_length() - rows_until_check; }
+
   void check() {
+    embed_waiting();
     const bool was_ready = record.slope().has_value();
     record.add(embedding.mean());
+    rows_until_check = record.next_length() - embedding.rows();
     const std::optional<double> slope = record.slope();
     if (!slope) return;
     if (!was_ready) events.push_back({rows, ReadyEvent{Monitor::convergence}});
@@ -81,9 +104,12 @@ struct ConvergenceMonitor::Impl {
   void persist(state::Archive& archive) {
     archive.field("rows", rows);
     archive.field("state", state, Convergence::not_converging);
+    archive.field("rows_until_check", rows_until_check);
+    archive.field("waiting", waiting);
     archive.field("scale", scale);
     archive.field("embedding", embedding);
     archive.field("record", record);
+
     archive.require(embedding.dimension() == dimension &&
                         embedding.options().features == ConvergenceRecord::features,
                     "the embedding must have the monitor's shape");
@@ -98,12 +124,8 @@ std::span<const Event> ConvergenceMonitor::update(Row row) {
   check_row(row, self.dimension);
   self.events.clear();
   ++self.rows;
-  if (self.scale.frozen()) {
-    self.embedding.update(self.scale.standardise(row));
-    if (self.embedding.rows() == self.record.next_length()) self.check();
-  } else {
-    self.scale.warm_up(row);
-  }
+  if (self.waiting.add(row)) self.embed_waiting();
+  if (--self.rows_until_check == 0) self.check();
   return self.events;
 }
 
@@ -130,9 +152,9 @@ ConvergenceSummary ConvergenceMonitor::summary() const {
   summary.slope = record.slope();
   summary.ready = summary.slope.has_value();
   if (const auto efficiency = record.efficiency()) {
-    summary.effective_sample_size = *efficiency * static_cast<double>(impl_->embedding.rows());
+    summary.effective_sample_size = *efficiency * static_cast<double>(impl_->recorded());
   }
-  const std::uint64_t start = impl_->rows - impl_->embedding.rows();
+  const std::uint64_t start = impl_->rows - impl_->recorded();
   for (const double distance : record.distances()) {
     const std::uint64_t length = ConvergenceRecord::length_of_distance(summary.curve.size());
     summary.curve.push_back({start + length, distance});

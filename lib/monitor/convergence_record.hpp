@@ -15,6 +15,7 @@ namespace pairstream {
 class ConvergenceRecord {
  public:
   static constexpr std::size_t features = 64;
+  static constexpr std::uint64_t first_length = 64;
 
   /// The length of the record at which `add` is due.
   [[nodiscard]] std::uint64_t next_length() const { return next_length_; }
@@ -35,7 +36,6 @@ class ConvergenceRecord {
   static constexpr std::size_t checks_per_doubling = 4;
   /// From n/4 to n.
   static constexpr std::size_t kept_means = 2 * checks_per_doubling + 1;
-  static constexpr std::uint64_t first_length = 64;
 
   [[nodiscard]] static std::uint64_t length_at(std::size_t check);
   [[nodiscard]] std::span<const double> mean_at(std::size_t check) const;

@@ -6,11 +6,14 @@
 #include "core/checks.hpp"
 #include "monitor/drift/incident.hpp"
 #include "monitor/drift/watchers.hpp"
+#include "monitor/row_batch.hpp"
 
 namespace pairstream {
 namespace {
 
 constexpr std::string_view drift_monitor_kind = "drift_monitor";
+/// Two of the finest blocks, so that an event waits three rows or so on average.
+constexpr std::size_t drift_batch_rows = 8;
 
 const DriftOptions& validated(const DriftOptions& options) {
   options.validate();
@@ -31,26 +34,36 @@ struct DriftMonitor::Impl {
   bool ready = false;
   bool may_have_recovered = false;
   std::vector<Event> events;
+  RowBatch waiting;
   drift::Watchers watchers;
   drift::Incident incident;
 
   Impl(std::size_t width, const DriftOptions& given)
       : dimension(require_dimension(width)),
         options(validated(given)),
+        waiting(width, drift_batch_rows),
         watchers(width, given.false_alarm_rows),
         incident(width) {}
 
-  void report(drift::News& news) {
+  void judge_waiting() {
+    const Rows batch = waiting.take();
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      report(watchers.update(batch[i]), rows - (batch.size() - 1 - i));
+    }
+  }
+
+  /// The news is of row `row`, and its events are raised by the present one.
+  void report(drift::News news, std::uint64_t row) {
     if (!ready && std::ranges::any_of(watchers.sensors(), &drift::SensorWatch::armed)) {
       ready = true;
       events.push_back({rows, ReadyEvent{Monitor::drift}});
     }
     if (!news.silent.empty()) {
       events.push_back(
-          {rows, MissingEvent{std::move(news.silent), drift::onset_of(news.silent_rows, rows)}});
+          {rows, MissingEvent{std::move(news.silent), drift::onset_of(news.silent_rows, row)}});
     }
     if (!news.changes.empty()) {
-      if (auto found = incident.add(std::move(news.changes), watchers, rows)) {
+      if (auto found = incident.add(std::move(news.changes), watchers, row)) {
         ++drifts;
         events.push_back({rows, std::move(*found)});
       }
@@ -65,6 +78,7 @@ struct DriftMonitor::Impl {
     archive.field("drifts", drifts);
     archive.field("ready", ready);
     archive.field("may_have_recovered", may_have_recovered);
+    archive.field("waiting", waiting);
     archive.field("watchers", watchers);
     archive.field("incident", incident);
   }
@@ -78,14 +92,14 @@ std::span<const Event> DriftMonitor::update(Row row) {
   check_row(row, self.dimension);
   self.events.clear();
   ++self.rows;
-  drift::News news = self.watchers.update(row);
-  self.report(news);
+  if (self.waiting.add(row)) self.judge_waiting();
   return self.events;
 }
 
 void DriftMonitor::learn(Rows rows) {
   check_rows(rows, dimension());
-  for (std::size_t i = 0; i < rows.size(); ++i) impl_->watchers.learn(rows[i]);
+  impl_->watchers.learn(impl_->waiting.take());
+  impl_->watchers.learn(rows);
   impl_->may_have_recovered = impl_->incident.open();
 }
 
@@ -93,6 +107,7 @@ void DriftMonitor::reset_baseline() {
   Impl& self = *impl_;
   self.watchers = drift::Watchers(self.dimension, self.options.false_alarm_rows);
   self.incident = drift::Incident(self.dimension);
+  self.waiting = RowBatch(self.dimension, drift_batch_rows);
   self.ready = false;
 }
 
@@ -102,6 +117,7 @@ void DriftMonitor::change_columns(ColumnMap columns) {
   drift::Watchers watchers(columns.size(), self.options.false_alarm_rows);
   watchers.inherit(self.watchers, columns);
   self.incident.change_columns(columns);
+  self.waiting.change_columns(columns);
   self.watchers = std::move(watchers);
   self.dimension = columns.size();
   self.may_have_recovered = self.incident.open();  // The sensors that were away may be gone.

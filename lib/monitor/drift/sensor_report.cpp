@@ -126,7 +126,8 @@ SensorSummary SensorWatch::summary(const Context& context) const {
     summary.baseline = in_own_units(level, levels.centre(first, coarsest_armed(first)));
     const double yardstick = sigma(first) > 0 ? sigma(first) : conditioner_.step();
     const double distance = std::abs(recent_level() - *summary.baseline);
-    summary.baseline_distance = yardstick > 0 ? distance / yardstick : 0;
+    summary.baseline_distance =
+        yardstick > 0 ? std::min(distance / yardstick, std::numeric_limits<double>::max()) : 0;
   }
   if (armed()) {
     const Strictness strictness = rules(context)[level];

@@ -61,9 +61,9 @@ News Watchers::update(Row row) {
   return news;
 }
 
-void Watchers::learn(Row row) {
+void Watchers::learn(Rows rows) {
   context_.learning = true;
-  static_cast<void>(update(row));
+  for (std::size_t i = 0; i < rows.size(); ++i) static_cast<void>(update(rows[i]));
   context_.learning = false;
 }
 

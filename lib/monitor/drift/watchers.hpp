@@ -32,7 +32,7 @@ class Watchers {
 
   /// Requires: a checked row.
   [[nodiscard]] News update(Row row);
-  void learn(Row row);
+  void learn(Rows rows);
   /// Takes over the watchers of the sensors and pairs that stay. Requires: a checked map.
   void inherit(const Watchers& old, ColumnMap columns);
 
