@@ -19,10 +19,10 @@ constexpr double ridge_power = 0.75;
 /// What is left of the penalty when the fit is carried over, so that it is not paid twice.
 constexpr double carried_ridge_share = 0.03;
 
-/// Tuning is most of a rebuild's cost. Once it only lowers the ridge, as a longer stream does
-/// anyway, and moves the locality's logarithm by less than this, it waits for the stream to grow by
-/// the second factor.
-constexpr double settled_change = 0.5;
+/// Tuning is most of a rebuild's cost. Once it moves the locality's logarithm and raises the ridge
+/// by less than these, it waits for the stream to grow by the last factor, and so skips a doubling.
+constexpr double settled_change = 0.7;
+constexpr double settled_ridge_rise = 2;
 constexpr double settled_growth = 3;
 
 /// Past this many targets, tuning looks at random mixtures of them, whose squares sum to the same.
@@ -224,7 +224,7 @@ Design Tracker::redesign(const Past& past, const simd::Matrix& observed) {
     const Tuning before =
         std::exchange(tuning_, tune(tuning_, !options_.gamma, validation, support_for));
     tuned_rows_ = static_cast<double>(sample_.size());
-    const bool settled = !options_.half_life && tuning_.ridge < before.ridge &&
+    const bool settled = !options_.half_life && tuning_.ridge < settled_ridge_rise * before.ridge &&
                          std::abs(std::log(tuning_.locality / before.locality)) < settled_change;
     settled_until_ = settled ? settled_growth * sample_.total() : 0;
   }

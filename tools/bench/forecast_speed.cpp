@@ -73,47 +73,46 @@ Result ours(const Dataset& train, const Dataset& test) {
   return result;
 }
 
-/// With the tolerance that gives it the lowest error.
-Result theirs(const Dataset& train, const Dataset& test) {
+Result theirs(const Dataset& train, const Dataset& test, double tolerance) {
   const std::vector<bench::DlibRow> rows = bench::dlib_rows(train.rows());
   const std::vector<bench::DlibRow> test_rows = bench::dlib_rows(test.rows());
-  Result best;
-  for (const double tolerance : {0.001, 0.1, 0.5}) {
-    Result result;
-    auto model = bench::krls(train.width(), budget, tolerance);
-    result.update = microseconds(rows.size(), 1, [&] {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        keep(model(rows[i]));
-        model.train(rows[i], train.outcomes[i]);
-      }
-    });
-    hold_out(result, test, [&](std::span<double> values) {
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] = model(test_rows[i]);
-    });
-    result.support = model.dictionary_size();
-    if (result.error < best.error) best = result;
-  }
-  return best;
+  Result result;
+  auto model = bench::krls(train.width(), budget, tolerance);
+  result.update = microseconds(rows.size(), 1, [&] {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      keep(model(rows[i]));
+      model.train(rows[i], train.outcomes[i]);
+    }
+  });
+  hold_out(result, test, [&](std::span<double> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = model(test_rows[i]);
+  });
+  result.support = model.dictionary_size();
+  return result;
 }
 
+/// The tolerance decides how many rows krls keeps, and how often it swaps one, which is slow.
 void beside_krls() {
   fmt::print(
-      "| d | rows | update, µs | krls | times (target 20) | predict, µs | krls | times (target 20) "
-      "| error | krls (target: no lower) | support | krls |\n");
-  fmt::print("|---|---|---|---|---|---|---|---|---|---|---|---|\n");
+      "| d | rows | model | support | predict and update, µs | times as fast (target 20) "
+      "| predict alone, µs | times as fast (target 20) | error (target: ours no higher) |\n");
+  fmt::print("|---|---|---|---|---|---|---|---|---|\n");
+  const auto times = [](double slow, double fast) {
+    return fmt::format("{:.1f} {}", slow / fast, verdict(slow >= 20 * fast));
+  };
   for (const std::size_t dimension : {1, 8, 64}) {
     const Dataset test = stream(held_out_rows, dimension, 2);
-    for (const std::size_t rows : {2000, 50'000}) {
+    for (const std::size_t rows : {2000, 20'000, 100'000}) {
       const Dataset train = stream(rows, dimension, 1);
       const Result a = ours(train, test);
-      const Result b = theirs(train, test);
-      fmt::print(
-          "| {} | {} | {:.2f} | {:.2f} | {:.1f} {} | {:.3f} | {:.3f} | {:.1f} {} | {:.3f} | {:.3f} "
-          "{} | {} | {} |\n",
-          dimension, rows, a.update, b.update, b.update / a.update,
-          verdict(b.update >= 20 * a.update), a.predict, b.predict, b.predict / a.predict,
-          verdict(b.predict >= 20 * a.predict), a.error, b.error, verdict(a.error <= b.error),
-          a.support, b.support);
+      fmt::print("| {} | {} | Regressor | {} | {:.2f} | | {:.3f} | | {:.3f} |\n", dimension, rows,
+                 a.support, a.update, a.predict, a.error);
+      for (const double tolerance : {0.1, 0.5}) {
+        const Result b = theirs(train, test, tolerance);
+        fmt::print("| | | krls, tolerance {} | {} | {:.2f} | {} | {:.3f} | {} | {:.3f} {} |\n",
+                   tolerance, b.support, b.update, times(b.update, a.update), b.predict,
+                   times(b.predict, a.predict), b.error, verdict(a.error <= b.error));
+      }
     }
   }
 }

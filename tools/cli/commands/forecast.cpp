@@ -21,8 +21,6 @@
 namespace pairstream::cli {
 namespace {
 
-constexpr Pace::Seconds longest_forecast_save_wait{30};
-
 struct NamedForecaster {
   Forecaster forecaster;
   ForecastNote note;
@@ -187,7 +185,7 @@ class ForecastCommand final : public Command {
     const auto save = [&] {
       if (file && feed && tally.has_good_row()) feed->save(*file);
     };
-    Pace saves(longest_forecast_save_wait);
+    Pace saves{Pace::Seconds(settings_.checkpoint_seconds)};
     Reader reader(settings_.input,
                   [&, show = flush_and_show_progress(output, tally)](const Pause& pause) {
                     show(pause);

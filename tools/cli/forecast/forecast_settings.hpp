@@ -24,6 +24,7 @@ class ForecastSettings {
   FeatureOptions features;
   LabelOptions labels;
   std::string state;
+  double checkpoint_seconds = 30;
   bool ahead = false;
 
  private:
