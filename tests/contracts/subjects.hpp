@@ -13,7 +13,7 @@
 #include "pairstream/forecaster.hpp"
 #include "pairstream/influence_monitor.hpp"
 #include "pairstream/mean_embedding.hpp"
-// #include "pairstream/pair_model.hpp"
+#include "pairstream/pair_model.hpp"
 #include "pairstream/pipeline.hpp"
 #include "pairstream/ranker.hpp"
 #include "pairstream/regressor.hpp"
@@ -36,6 +36,15 @@ struct Subject<Ranker> {
   static Ranker blank() { return Ranker(subject_sensors, {.budget = subject_budget}); }
   static double feed(Ranker& ranker, std::size_t /*n*/, Row row, double outcome) {
     return ranker.update(row, outcome).score;
+  }
+};
+
+template <>
+struct Subject<PairModel> {
+  static PairModel blank() { return PairModel(subject_sensors, {.budget = subject_budget}); }
+  static double feed(PairModel& model, std::size_t /*n*/, Row row, double outcome) {
+    model.update(row, outcome);
+    return model.compare(row, std::array{0.0, 0.0, 20.0});
   }
 };
 
@@ -143,8 +152,8 @@ struct Subject<Fleet> {
 };
 
 using Subjects =
-    std::tuple<Ranker, Regressor, ConditionalEmbedding, Forecaster, MeanEmbedding, DriftMonitor,
-               ConvergenceMonitor, ConceptMonitor, InfluenceMonitor, Pipeline, Fleet>;
+    std::tuple<Ranker, PairModel, Regressor, ConditionalEmbedding, Forecaster, MeanEmbedding,
+               DriftMonitor, ConvergenceMonitor, ConceptMonitor, InfluenceMonitor, Pipeline, Fleet>;
 
 /// Feeds rows `first` to `end` of one fixed stream, and returns the last answer.
 template <class T>
