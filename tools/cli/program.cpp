@@ -21,6 +21,16 @@ namespace {
 
 enum ExitStatus { done = 0, bad_input = 1, bad_usage = 2 };
 
+/// Leaves out which option needs which: an error says so when it matters.
+class PlainHelp final : public CLI::Formatter {
+ public:
+  PlainHelp() { column_width(30); }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return " " + option->get_type_name();
+  }
+};
+
 /// CLI11 would only say that a command is required.
 void require_known_command(std::string_view word, const std::vector<CommandEntry>& entries) {
   std::vector<std::string> names;
@@ -35,7 +45,7 @@ int parse_and_run(int count, const char* const* arguments) {
   CLI::App program("Ranks the rows of a sensor stream, and says when it drifts.", "pairstream");
   program.set_version_flag("--version", "pairstream " PAIRSTREAM_VERSION);
   program.require_subcommand(1);
-  program.get_formatter()->column_width(28);
+  program.formatter(std::make_shared<PlainHelp>());
   const std::vector<CommandEntry> entries = all_commands();
   for (const CommandEntry& entry : entries) {
     CLI::App* command = program.add_subcommand(entry.name, entry.description);

@@ -80,6 +80,18 @@ std::optional<std::int64_t> read_integer(std::string_view cell) {
   return value;
 }
 
+std::string_view unit_in(std::string_view cell) {
+  constexpr std::size_t longest = 8;
+  const std::string_view unit =
+      cell.substr(std::min(cell.find_first_not_of("+-0123456789.,"), cell.size()));
+  const bool follows_number =
+      unit.size() < cell.size() && is_digit(cell[cell.size() - unit.size() - 1]);
+  // Without a space, "12A" is more likely a name.
+  const bool set_apart =
+      unit.starts_with("°") || (unit.size() > 1 && unit[0] == ' ' && !is_digit(unit[1]));
+  return follows_number && set_apart && unit.size() <= longest ? unit : "";
+}
+
 MissingValues::MissingValues(std::span<const std::string> named) {
   for (const std::string& spelling : named) {
     const std::string_view word = trim(spelling);

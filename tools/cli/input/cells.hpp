@@ -22,6 +22,9 @@ inline bool read_plain_number(std::string_view cell, char mark, double& value) {
 /// A whole number, also when a spreadsheet wrote it as "12.0".
 [[nodiscard]] std::optional<std::int64_t> read_integer(std::string_view cell);
 
+/// The " kg" of "12.5 kg", or the "°C" of "21°C". Empty if the cell has no such shape.
+[[nodiscard]] std::string_view unit_in(std::string_view cell);
+
 /// What a cell could mean. "1,234" has two readings, "1,5" and "1.5" one each; true and yes are 1.
 struct Cell {
   enum class Kind { missing, number, time, text };

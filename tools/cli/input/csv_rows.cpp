@@ -23,7 +23,6 @@ CsvRows::CsvRows(Lines& lines, char delimiter)
 
 bool CsvRows::next() {
   if (!lines_->next()) return false;
-  cells_.clear();
   broken_ = false;
   // libcsv looks at one byte at a time, which only a row with quotes needs.
   if (lines_->text().find('"') == std::string_view::npos) {
@@ -41,13 +40,20 @@ bool CsvRows::blank() const {
 }
 
 void CsvRows::split_plain(std::string_view line) {
-  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
-    end = line.find(delimiter_);
-    std::string_view cell = line.substr(0, end);
+  // With no branch on the bytes, since cells of uneven length would mispredict each one.
+  if (ends_.size() <= line.size()) ends_.resize(line.size() + 1);
+  const char delimiter = delimiter_;
+  std::size_t* end = ends_.data();
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    *end = i;
+    end += line[i] == delimiter ? 1 : 0;
+  }
+  *end = line.size();
+  cut(line, {ends_.data(), end + 1}, 1);
+  if (line.find(' ') == std::string_view::npos) return;
+  for (std::string_view& cell : cells_) {
     while (cell.starts_with(' ')) cell.remove_prefix(1);
     while (cell.ends_with(' ')) cell.remove_suffix(1);
-    cells_.push_back(cell);
-    check_width(cells_.size());
   }
 }
 
@@ -73,12 +79,7 @@ void CsvRows::split_quoted() {
     csv_set_opts(parser_.get(), 0);
     csv_fini(parser_.get(), nullptr, nullptr, nullptr);
   }
-  check_width(ends_.size());
-  std::size_t begin = 0;
-  for (const std::size_t end : ends_) {
-    cells_.push_back(std::string_view(unquoted_).substr(begin, end - begin));
-    begin = end;
-  }
+  cut(unquoted_, ends_, 0);
 }
 
 bool CsvRows::feed(std::string_view text) {
@@ -93,10 +94,15 @@ bool CsvRows::feed(std::string_view text) {
   return csv_parse(parser_.get(), text.data(), text.size(), on_cell, on_row, this) == text.size();
 }
 
-void CsvRows::check_width(std::size_t cells) const {
-  if (cells <= max_columns) return;
-  throw UnreadableInput(
-      fmt::format("line {} has more than the limit of {} columns", lines_->number(), max_columns));
+void CsvRows::cut(std::string_view text, std::span<const std::size_t> ends, std::size_t gap) {
+  if (ends.size() > max_columns) {
+    throw UnreadableInput(fmt::format("line {} has more than the limit of {} columns",
+                                      lines_->number(), max_columns));
+  }
+  cells_.resize(ends.size());
+  for (std::size_t j = 0, begin = 0; j < ends.size(); begin = ends[j++] + gap) {
+    cells_[j] = {text.data() + begin, ends[j] - begin};
+  }
 }
 
 std::vector<std::string> split_list(std::string_view list) {

@@ -8,6 +8,7 @@
 
 #include "errors.hpp"
 #include "input/text.hpp"
+#include "input/times.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -127,7 +128,7 @@ std::string_view Features::objection(Column column) const {
     case ColumnKind::counter:
       return "row counter";
     case ColumnKind::text:
-      return "text";
+      return looks_like_time(reader_->profile(column).examples()[0]) ? "time" : "text";
     case ColumnKind::empty:
       break;
   }
@@ -148,7 +149,8 @@ void Features::add(Column column, std::string name) {
   names_.push_back(std::move(name));
 }
 
-Row Features::read() {
+// Flattened, because the number parser is only quick where it is inlined.
+[[gnu::flatten]] Row Features::read() {
   reader_->check_row();
   readings_.resize(columns_.size());
   for (std::size_t j = 0; j < columns_.size(); ++j) readings_[j] = reader_->number(columns_[j]);

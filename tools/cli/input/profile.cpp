@@ -6,7 +6,9 @@
 
 namespace pairstream::cli {
 
-void Profile::observe(std::string_view text, const Cell& cell) {
+void Profile::observe(std::string_view text, const MissingValues& missing_values) {
+  if (numbers_ + words_ == 0) unit_ = unit_in(text);
+  const Cell cell = read_cell(without_unit(text), missing_values);
   if (cell.kind == Cell::Kind::missing) return;
   if (cell.kind != Cell::Kind::number) {
     if (words_++ == 0 || cell.kind == Cell::Kind::time) examples_.emplace_back(text);

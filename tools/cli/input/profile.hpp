@@ -15,7 +15,11 @@ enum class ColumnKind { empty, numbers, counter, text };
 /// What the first cells of one column say about it.
 class Profile {
  public:
-  void observe(std::string_view text, const Cell& cell);
+  void observe(std::string_view text, const MissingValues& missing_values);
+  /// Without the unit that the column's first cell had. A cell with another unit stays text.
+  [[nodiscard]] std::string_view without_unit(std::string_view text) const {
+    return text.ends_with(unit_) ? text.substr(0, text.size() - unit_.size()) : text;
+  }
 
   /// A name such as "index" makes a counter of rising numbers that could otherwise be readings.
   [[nodiscard]] ColumnKind kind(std::string_view name) const;
@@ -37,6 +41,7 @@ class Profile {
   std::size_t steps_down_ = 0;
   std::ptrdiff_t lead_of_points_ = 0;
   std::optional<double> last_;
+  std::string unit_;
   std::vector<std::string> examples_;
 };
 

@@ -35,8 +35,7 @@ void Reader::preview(Table& rows, bool is_everything) {
       ++previewed_;
       columns_.resize(rows.names().size());
       for (Column column = 0; column < columns_.size(); ++column) {
-        const std::string_view cell = rows.cells()[column];
-        columns_[column].profile.observe(cell, read_cell(cell, missing_values_));
+        columns_[column].profile.observe(rows.cells()[column], missing_values_);
       }
     }
     saw_everything_ = is_everything && previewed_ > 0 && previewed_ < max_preview_rows;
@@ -155,7 +154,7 @@ void Reader::reject(Column column, std::string_view complaint) const {
 
 void Reader::study(Column column) {
   if (rows_ <= previewed_ || text(column).empty()) return;
-  columns_[column].profile.observe(text(column), read_cell(text(column), missing_values_));
+  columns_[column].profile.observe(text(column), missing_values_);
 }
 
 ColumnKind Reader::kind(Column column) const {
@@ -164,7 +163,7 @@ ColumnKind Reader::kind(Column column) const {
 
 double Reader::careful_number(Column column) {
   if (text(column).empty()) return missing;
-  const Cell cell = read_cell(text(column), missing_values_);
+  const Cell cell = read_cell(profile(column).without_unit(text(column)), missing_values_);
   if (cell.kind == Cell::Kind::missing) return missing;
   if (cell.kind != Cell::Kind::number) {
     // Single letters are too common as text to count unless the column is known to be of numbers.

@@ -25,6 +25,14 @@ bool is_formula(std::string_view text) {
   return !read_plain_number(text.substr(text[0] == '+' ? 1 : 0), '.', number);
 }
 
+/// Straight into the buffer, which is quicker than through a growing iterator.
+template <class Number>
+void append_number(fmt::memory_buffer& buffer, Number value) {
+  constexpr std::size_t longest = 32;
+  buffer.reserve(buffer.size() + longest);
+  buffer.resize(fmt::format_to(buffer.end(), FMT_COMPILE("{}"), value) - buffer.begin());
+}
+
 bool ends_within_a_line(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   return file.seekg(-1, std::ios::end) && file.get() != '\n';
@@ -61,13 +69,13 @@ Output& Output::text(std::string_view value) {
 
 Output& Output::number(double value) {
   begin_cell();
-  if (!std::isnan(value)) fmt::format_to(fmt::appender(buffer_), FMT_COMPILE("{}"), value);
+  if (!std::isnan(value)) append_number(buffer_, value);
   return *this;
 }
 
 Output& Output::count(std::uint64_t value) {
   begin_cell();
-  fmt::format_to(fmt::appender(buffer_), FMT_COMPILE("{}"), value);
+  append_number(buffer_, value);
   return *this;
 }
 

@@ -31,7 +31,7 @@ function showSummary() {
   const parts = [`${whole(stream.columns.length)} sensors`];
   if (stream.target) parts.push(`ranked by ${stream.target}`);
   if (stream.options.learning === "failures") parts.push("ranked by nearness to failure");
-  if (spans[0]?.[1]) parts.push(`from ${spans[0][1]}`);
+  if (spans[0]?.[1]) parts.push(`from time ${spans[0][1]}`);
   if (spans[0]?.[0] > 1) parts.push(`resumed at row ${whole(spans[0][0])}, where the charts begin`);
   byId("subtitle").textContent = parts.join(" · ");
 
@@ -115,6 +115,16 @@ function markDrifts(canvas, area, graph, concerns) {
   canvas.restore();
 }
 
+/** A strip has room for two ticks. They get as many digits as it takes to tell them apart. */
+function extremes(bands) {
+  const values = bands.filter(Boolean).flat();
+  if (values.length === 0) return [];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const shared = Math.log10(Math.max(-low, high) / (high - low));
+  const digits = high > low ? Math.min(Math.max(Math.ceil(shared) + 2, 3), 15) : 6;
+  return [...new Set([low, high])].map((v) => ({ v, label: figure(v, digits) }));
+}
+
 function addStrip({ name, bands, tone, height, concerns, last, options }) {
   const [title, readout, chart] = [element("h3", "", name), element("p", ""), element("div", "chart")];
   title.title = name;
@@ -136,7 +146,7 @@ function addStrip({ name, bands, tone, height, concerns, last, options }) {
         axisLabelWidth: 130,
         axisLabelFormatter: (row) => element("span", "", `${brief(row)}\n${timeAt(row)}`).innerHTML,
       },
-      y: { axisLabelWidth: 56, pixelsPerLabel: 20, drawGrid: false, axisLabelFormatter: (y) => figure(y, 6) },
+      y: { axisLabelWidth: 64, drawGrid: false, ticker: () => extremes(bands) },
     },
     underlayCallback: (canvas, area, self) => markDrifts(canvas, area, self, concerns),
     zoomCallback: () => zoomTo(graph.isZoomed("x") ? graph.xAxisRange() : null, graph),
@@ -215,7 +225,7 @@ function details(event) {
 }
 
 function showTables() {
-  const place = [["Row", (item) => whole(item.row), "number"], ["Time", (item) => item.time], ["Key", (item) => item.key]];
+  const place = [["Row", (item) => whole(item.row), "row"], ["Time", (item) => item.time], ["Key", (item) => item.key]];
   addTable("drifts", data.drifts, [
     ...place,
     ["Kind", (drift) => drift.kind],
@@ -224,8 +234,13 @@ function showTables() {
     ["Before", (drift) => figure(drift.before), "number"],
     ["After", (drift) => figure(drift.after), "number"],
   ], stream.ready > 0 ? "None in these rows." : "None, but the monitor is not ready to see one yet.");
-  addTable("influence", stream.model?.influential ?? [],
-    [...place, ["Pull on the model", (row) => figure(row.influence, 3), "number"]],
+  const influential = stream.model?.influential.slice(0, 10) ?? [];
+  const bar = ({ influence }) => {
+    const node = element("div", "bar", figure(influence, 3));
+    node.style.setProperty("--share", `${(100 * influence) / influential[0].influence}%`);
+    return node;
+  };
+  addTable("influence", influential, [...place, ["Pull on the model", bar]],
     stream.model ? "None yet." : "This stream has no model.");
   addTable("events", data.other_events, [...place, ["Event", (event) => event.type], ["Details", details]], "None.");
   const dropped = data.event_count - data.drifts.length - data.other_events.length;
@@ -247,7 +262,7 @@ function showConvergence() {
   const curve = (stream.convergence?.curve ?? []).filter(({ distance }) => distance > 0);
   if (curve.length < 2) return card.append(element("p", "hint", "Too few rows for a curve yet."));
   const chart = element("div", "chart");
-  chart.style.height = "250px";
+  chart.style.height = "270px";
   const whose = data.top ? `For the key ${data.top[0].key}: how` : "How";
   card.append(chart, element("p", "hint", `${whose} far the distribution of the rows so far has lately moved. ` +
     "On a stream that settles it falls as the dashed line does, with the square root of the rows."));
@@ -262,7 +277,7 @@ function showConvergence() {
     colors: [colour("score"), colour("faint")],
     series: { distance: { drawPoints: true, pointSize: 2, strokeWidth: 1.5 }, reference: { strokePattern: [4, 4] } },
     interactionModel: {},
-    xRangePad: 6,
+    dateWindow: [first.row / 1.1, curve.at(-1).row * 1.1],
     yRangePad: 6,
     axes: {
       x: { logscale: true, ticker: decades, axisLabelFormatter: brief },

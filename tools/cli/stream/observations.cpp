@@ -35,15 +35,16 @@ Observations::Observations(Reader& reader, const StreamSettings& settings,
 Observation Observations::read() {
   reader_->check_row();
   Observation row{.key = labels_.required_key(), .time = labels_.time(), .status = status()};
+  row.reset_baseline = is_set(reset_);
+  const bool is_event = row.status != Status::running || row.reset_baseline;
+  complaint_.clear();
   // What a machine sends while it is off need not be numbers.
-  if (row.status != Status::stopped) row.readings = features_.read();
+  if (row.status != Status::stopped) row.readings = readings(!is_event);
   if (target_) row.outcome = reader_->number(*target_);
   if (needs_clock_) row.clock = labels_.clock();
   if (id_) row.id = reader_->text(*id_);
-  row.reset_baseline = is_set(reset_);
 
-  const bool brings_news = (!row.id.empty() && !std::isnan(row.outcome.value)) ||
-                           row.status != Status::running || row.reset_baseline;
+  const bool brings_news = is_event || (!row.id.empty() && !std::isnan(row.outcome.value));
   if (brings_news && std::ranges::all_of(row.readings, [](double x) { return std::isnan(x); })) {
     row.readings = {};
   }
@@ -52,6 +53,16 @@ Observation Observations::read() {
     if (!row.sequence) reader_->reject(*sequence_, "but a sequence must be a whole number");
   }
   return row;
+}
+
+Row Observations::readings(bool needed) {
+  try {
+    return features_.read();
+  } catch (const InvalidInput& error) {
+    if (needed) throw;
+    complaint_ = error.what();
+    return {};
+  }
 }
 
 std::string Observations::target_name() const { return target_ ? reader_->names()[*target_] : ""; }

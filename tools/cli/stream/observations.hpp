@@ -19,6 +19,9 @@ class Observations {
 
   /// The reader's row, valid until it moves. Throws InvalidInput for a bad row.
   [[nodiscard]] Observation read();
+  /// Why the row's readings were left out, or nothing. A failure or an overhaul still counts when
+  /// the readings that come with it are bad, as a dying machine's may well be.
+  [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
   [[nodiscard]] Features& features() { return features_; }
   [[nodiscard]] Labels& labels() { return labels_; }
@@ -29,6 +32,7 @@ class Observations {
   [[nodiscard]] std::optional<Column> claim(std::string_view option, const std::string& name);
   [[nodiscard]] bool is_set(std::optional<Column> column) const;
   [[nodiscard]] Status status() const;
+  [[nodiscard]] Row readings(bool needed);
 
   Reader* reader_;
   std::optional<Column> target_;
@@ -40,6 +44,7 @@ class Observations {
   Labels labels_;
   Features features_;  // Last, since it takes the columns that are left.
   bool needs_clock_;
+  std::string complaint_;
 };
 
 }  // namespace pairstream::cli

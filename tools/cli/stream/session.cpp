@@ -74,14 +74,16 @@ class Feed {
   }
 
   Step update(Observation& row) {
+    const auto counted = [&](Step step, std::string_view fault) {
+      if (!fault.empty() && !step.replayed) tally_.count_bad_row(step.row, reader_->line(), fault);
+      return step;
+    };
     try {
       row = input_.read();
-      return stream_.update(row);
+      return counted(stream_.update(row), input_.complaint());
     } catch (const InvalidInput& error) {
       row = {};
-      Step step = stream_.reject(reader_->raw(), input_.labels().key());
-      if (!step.replayed) tally_.count_bad_row(step.row, reader_->line(), error.what());
-      return step;
+      return counted(stream_.reject(reader_->raw(), input_.labels().key()), error.what());
     }
   }
 
