@@ -21,6 +21,7 @@ constexpr float smallest_residual = 1e-4F;
 constexpr float padding_coordinate = 1e16F;
 
 constexpr std::size_t most_sensitivity_rows = 256;
+constexpr std::size_t rows_per_run = 32;
 
 /// Draws an index in proportion to its entry, or gives weights.size() if all are zero.
 std::size_t draw_index(std::span<const float> weights, Random& random) {
@@ -130,9 +131,31 @@ void SupportSet::features(Row row, std::span<float> out) const {
   for (std::size_t k = 0; k < row.size(); ++k) linear[k % max_linear] += z[k];
 }
 
+void SupportSet::features(Rows rows, std::span<float> out) const {
+  const std::size_t stride = width();
+  if (linear_ != rows.width()) {
+    for (std::size_t i = 0; i < rows.size(); ++i) features(rows[i], out.subspan(i * stride));
+    return;
+  }
+  // A row's kernel values wait on the root and the division in its coordinates. Placing a run of
+  // rows first lets those waits overlap.
+  const simd::Units units = scaler_.units(stretch_.data(), kernel_.linear);
+  const std::size_t count = rows.size();
+  for (std::size_t first = 0; first < count; first += rows_per_run) {
+    const std::size_t end = std::min(first + rows_per_run, count);
+    for (std::size_t i = first; i < end; ++i) {
+      std::fill_n(&out[(i + 1) * stride - simd::lanes], simd::lanes, 0.F);
+      simd::standardise(rows[i], units, &out[i * stride + centres_.columns()]);
+    }
+    for (std::size_t i = first; i < end; ++i) {
+      radial(&out[i * stride + centres_.columns()], centres_, &out[i * stride]);
+    }
+  }
+}
+
 simd::Matrix SupportSet::features(Rows rows) const {
   simd::Matrix all(rows.size(), width());
-  for (std::size_t i = 0; i < rows.size(); ++i) features(rows[i], all[i]);
+  features(rows, all.values());
   return all;
 }
 

@@ -36,6 +36,8 @@ class SupportSet {
 
   /// Writes width() features. Cost: O(m d); no allocation.
   void features(Row row, std::span<float> out) const;
+  /// The same values for each row, one after another in `out`, and about a third sooner.
+  void features(Rows rows, std::span<float> out) const;
   [[nodiscard]] simd::Matrix features(Rows rows) const;
 
   /// Per column, the mean squared slope on `rows` of the model with these weights.

@@ -84,13 +84,11 @@ struct ConditionalEmbedding::Impl {
   /// Calls `use(i, weights)` for each row i.
   template <class Use>
   void weigh(Rows inputs, Use use) const {
-    alignas(64) std::array<float, max_budget> features;
     alignas(64) std::array<float, max_budget> weights;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      tracker.fit().predict(inputs[i], features);
+    tracker.fit().predict(inputs, [&](std::size_t i, std::span<const float> features) {
       basis.decode(features, weights);
       use(i, Weights(weights).first(basis.size()));
-    }
+    });
   }
 
   /// Writes `of(weights)` for each row.

@@ -97,6 +97,10 @@ struct Regressor::Impl {
   void predict(Row input, std::span<double> prediction) const {
     std::array<float, max_dimension> predicted;
     tracker.fit().predict(input, predicted);
+    to_outputs(predicted, prediction);
+  }
+
+  void to_outputs(std::span<const float> predicted, std::span<double> prediction) const {
     for (std::size_t t = 0; t < units.size(); ++t) prediction[t] = units[t].output(predicted[t]);
   }
 
@@ -110,8 +114,8 @@ struct Regressor::Impl {
       needs_prediction = std::isnan(output[t]) || !units[t].known() || !losses[t].plain();
     }
     tracker.stage(input, needs_prediction ? std::span(targets) : std::span<float>());
+    if (!prediction.empty()) to_outputs(targets, prediction);
     for (std::size_t t = 0; t < units.size(); ++t) {
-      if (!prediction.empty()) prediction[t] = units[t].output(targets[t]);
       if (!units[t].known() && !std::isnan(output[t])) tracker.hasten();
       targets[t] = losses[t].next_target(units[t].target(output[t]), targets[t]);
     }
@@ -218,9 +222,9 @@ void Regressor::predict(Row input, std::span<double> prediction) const {
 void Regressor::predict(Rows inputs, std::span<double> predictions) const {
   check_rows(inputs, dimension());
   regress::check_room(predictions.size(), inputs.size(), outputs());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    impl_->predict(inputs[i], predictions.subspan(i * outputs()));
-  }
+  impl_->tracker.fit().predict(inputs, [&](std::size_t i, std::span<const float> predicted) {
+    impl_->to_outputs(predicted, predictions.subspan(i * predicted.size()));
+  });
 }
 
 void Regressor::change_columns(ColumnMap columns) {

@@ -47,11 +47,6 @@ RidgeFit::RidgeFit(const Design& design, simd::Matrix targets, double ridge)
   solve(ridge);
 }
 
-void RidgeFit::evaluate(std::span<const float> features, std::span<float> prediction) const {
-  simd::dot_rows(weights_, features, prediction);
-  for (std::size_t t = 0; t < offsets_.size(); ++t) prediction[t] += offsets_[t];
-}
-
 void RidgeFit::predict(Row input, std::span<float> prediction) const {
   alignas(64) std::array<float, SupportSet::max_width> features;
   support_.features(input, features);
@@ -60,11 +55,9 @@ void RidgeFit::predict(Row input, std::span<float> prediction) const {
 
 simd::Matrix RidgeFit::predict(Rows inputs) const {
   simd::Matrix all(offsets_.size(), inputs.size());
-  simd::Floats prediction(offsets_.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    predict(inputs[i], prediction);
+  predict(inputs, [&](std::size_t i, std::span<const float> prediction) {
     for (std::size_t t = 0; t < prediction.size(); ++t) all[t][i] = prediction[t];
-  }
+  });
   return all;
 }
 

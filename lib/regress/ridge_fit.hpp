@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 
 #include "regress/design.hpp"
@@ -18,6 +20,22 @@ class RidgeFit {
   /// Starts from these rows. No target may be missing.
   RidgeFit(const Design& design, simd::Matrix targets, double ridge);
 
+  /// Calls `use(i, prediction)` for each row i. No allocation.
+  template <class Use>
+  void predict(Rows inputs, Use use) const {
+    alignas(64) std::array<float, 2 * SupportSet::max_width> features;
+    alignas(64) std::array<float, max_dimension> prediction;
+    const std::size_t width = weights_.columns();
+    const std::size_t count = inputs.size();
+    for (std::size_t first = 0, run = 0; first < count; first += run) {
+      run = std::min(features.size() / width, count - first);
+      support_.features(inputs.slice(first, run), features);
+      for (std::size_t i = 0; i < run; ++i) {
+        evaluate(std::span(features).subspan(i * width, width), prediction);
+        use(first + i, std::span<const float>(prediction).first(offsets_.size()));
+      }
+    }
+  }
   void predict(Row input, std::span<float> prediction) const;
   /// One row per target, one column per input.
   [[nodiscard]] simd::Matrix predict(Rows inputs) const;
@@ -42,7 +60,14 @@ class RidgeFit {
   void persist(state::Archive& archive);
 
  private:
-  void evaluate(std::span<const float> features, std::span<float> prediction) const;
+  void evaluate(std::span<const float> features, std::span<float> prediction) const {
+    if (offsets_.size() == 1) {
+      prediction[0] = simd::dot(weights_[0], features) + offsets_[0];
+      return;
+    }
+    simd::dot_rows(weights_, features, prediction);
+    for (std::size_t t = 0; t < offsets_.size(); ++t) prediction[t] += offsets_[t];
+  }
 
   SupportSet support_;
   simd::Matrix whitener_;  ///< Transposed.

@@ -206,6 +206,9 @@ TEST_CASE("a regressor's batch equals the loop, and each prediction precedes its
     loop.update(Row(&pairs.x[i], 1), Row(&pairs.y[i], 1));
   }
   CHECK(loop.save() == batch.save());
+  batch.predict(Rows(pairs.x, 1), predictions);
+  CHECK(std::ranges::equal(predictions, pairs.x, {}, {},
+                           [&](double x) { return predicted(loop, Row(&x, 1)); }));
 }
 
 TEST_CASE("a robust, fading regressor resumes bit for bit, from an exact fit too") {

@@ -33,8 +33,9 @@ Dataset stream(std::size_t rows, std::size_t dimension, std::uint64_t seed) {
 }
 
 struct Result {
-  double update = 0;  ///< Microseconds a row, each predicted and then learned.
-  double predict = 0;
+  double update = 0;   ///< Microseconds a row, each predicted and then learned.
+  double predict = 0;  ///< Likewise, in one batch.
+  double predict_singly = 0;
   double error = HUGE_VAL;  ///< Root mean square, on rows held out.
   std::size_t support = 0;
 };
@@ -69,6 +70,9 @@ Result ours(const Dataset& train, const Dataset& test) {
     }
   });
   hold_out(result, test, [&](std::span<double> values) { regressor.predict(test.rows(), values); });
+  result.predict_singly = microseconds(test.size(), 9, [&] {
+    for (std::size_t i = 0; i < held_out_rows; ++i) keep(testing::predicted(regressor, test[i]));
+  });
   result.support = regressor.summary().support;
   return result;
 }
@@ -105,8 +109,8 @@ void beside_krls() {
     for (const std::size_t rows : {2000, 20'000, 100'000}) {
       const Dataset train = stream(rows, dimension, 1);
       const Result a = ours(train, test);
-      fmt::print("| {} | {} | Regressor | {} | {:.2f} | | {:.3f} | | {:.3f} |\n", dimension, rows,
-                 a.support, a.update, a.predict, a.error);
+      fmt::print("| {} | {} | Regressor | {} | {:.2f} | | {:.3f} ({:.3f} singly) | | {:.3f} |\n",
+                 dimension, rows, a.support, a.update, a.predict, a.predict_singly, a.error);
       for (const double tolerance : {0.1, 0.5}) {
         const Result b = theirs(train, test, tolerance);
         fmt::print("| | | krls, tolerance {} | {} | {:.2f} | {} | {:.3f} | {} | {:.3f} {} |\n",
