@@ -133,6 +133,7 @@ struct ConditionalEmbedding::Impl {
           regress::Tracker(dimension.inputs, dimension.outputs, basis.width(), options.regressor);
     }
     archive.field("tracker", tracker);
+    archive.require(tracker.has_whole_outputs(), "the sampled outputs must be finite");
   }
 
   regress::Shape dimension;

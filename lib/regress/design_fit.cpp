@@ -27,6 +27,7 @@ float size_quantile(std::span<const float> values, double level) {
   for (const float value : values) {
     if (!std::isnan(value)) sizes.push_back(std::abs(value));
   }
+  if (sizes.empty()) return 0;
   const auto at = sizes.begin() + static_cast<std::ptrdiff_t>(level * sizes.size());
   std::ranges::nth_element(sizes, at);
   return *at;

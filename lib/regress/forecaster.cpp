@@ -17,7 +17,8 @@ namespace pairstream {
 namespace {
 
 constexpr std::string_view forecaster_kind = "forecaster";
-constexpr double longest_horizon = 100'000;
+/// Horizon times columns. Each takes about 64 bytes for each key.
+constexpr std::size_t most_waiting_forecasts = 1'000'000;
 
 /// The width of the regressor's input, once the options are found to suit the dimension.
 std::size_t lagged_width(std::size_t dimension, const ForecasterOptions& options) {
@@ -27,6 +28,11 @@ std::size_t lagged_width(std::size_t dimension, const ForecasterOptions& options
     throw InvalidOptions(fmt::format(
         "lags is {} but must be at most {} for {} columns, since a model takes at most {} inputs",
         options.lags, max_dimension / dimension, dimension, max_dimension));
+  }
+  if (dimension * options.horizon > most_waiting_forecasts) {
+    throw InvalidOptions(fmt::format("horizon is {} but must be at most {} for {} columns",
+                                     options.horizon, most_waiting_forecasts / dimension,
+                                     dimension));
   }
   if (const std::size_t bytes = regress::History::bytes(dimension, options);
       bytes > options.max_bytes) {
@@ -46,7 +52,7 @@ void check_clock(double clock) {
 
 void ForecasterOptions::validate() const {
   require_between("lags", static_cast<double>(lags), 1, max_dimension);
-  require_between("horizon", static_cast<double>(horizon), 1, longest_horizon);
+  require_between("horizon", static_cast<double>(horizon), 1, most_waiting_forecasts);
   require_between("coverage", coverage, 0.01, 0.9999);
   if (max_step) require_positive("max_step", *max_step);
   regressor.validate();

@@ -237,6 +237,15 @@ void Tracker::restart(const Design& design, simd::Matrix targets) {
   fit_ = RidgeFit(design, std::move(targets), ridge(design.total));
 }
 
+bool Tracker::has_whole_outputs() const {
+  for (std::size_t i = 0; i < sample_.size(); ++i) {
+    const Row output = sample_.row(i).subspan(dimension_);
+    if (!std::ranges::all_of(output, [](double value) { return std::isfinite(value); }))
+      return false;
+  }
+  return true;
+}
+
 RegressorSummary Tracker::summary() const {
   return {schedule_.rows(), fit_.support().size(), schedule_.rebuilds(), fit_.support().gamma(),
           ridge(fit_.total()) / step_gain(loss_)};

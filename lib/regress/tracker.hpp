@@ -66,6 +66,8 @@ class Tracker {
   [[nodiscard]] const RidgeFit& fit() const { return fit_; }
   /// The outputs' units, as of the last `recall`.
   [[nodiscard]] const Scaler& output_scaler() const { return output_scaler_; }
+  /// Whether every output in the sample is a finite number.
+  [[nodiscard]] bool has_whole_outputs() const;
   [[nodiscard]] RegressorSummary summary() const;
 
   void persist(state::Archive& archive);
