@@ -18,7 +18,7 @@ class ConcordanceMeter {
   void update(double score, Outcome outcome);
 
   /// Over all the rows so far; empty until there is a pair. It is exact up to 4,096 rows of each
-  /// class, and then a sample's, with a standard error of about 0.004. Cost: about a millisecond.
+  /// class, and then a sample's, with a standard error of about 0.005. Cost: about a millisecond.
   [[nodiscard]] std::optional<double> running() const;
   /// Over the last 1,000 rows, exactly. Cost: about a tenth of that.
   [[nodiscard]] std::optional<double> rolling() const;

@@ -39,7 +39,9 @@ double coin_divergence(double p, double q) {
 
 /// The concordance of windows of one length. All doubles, so that it is saved as it lies.
 struct ConcordanceScale {
-  std::array<double, 4> blocks{};  ///< Newest first: two under test, two bound for the reference.
+  /// Newest first: two under test, two that keep the start of a change out of the reference until it
+  /// has been tested, and two bound for the reference.
+  std::array<double, 6> blocks{};
   std::array<double, 2> starts{};  ///< The first rows of the two under test.
   double filled = 0;               ///< Blocks so far.
   double windows = 0;              ///< In the reference.
@@ -52,10 +54,10 @@ struct ConcordanceScale {
 
   /// Returns whether the block completes one of the next scale.
   bool push(double block, double start) {
-    blocks = {block, blocks[0], blocks[1], blocks[2]};
+    blocks = {block, blocks[0], blocks[1], blocks[2], blocks[3], blocks[4]};
     starts = {start, starts[0]};
     if (std::fmod(++filled, 2) != 0) return false;
-    if (filled > 2) remember((blocks[2] + blocks[3]) / 2);
+    if (filled > 4) remember((blocks[4] + blocks[5]) / 2);
     return true;
   }
 
@@ -79,7 +81,7 @@ struct ConcordanceScale {
     if (windows < fewest_windows || value > mean - smallest_fall) return false;
     const double usual = std::min(mean, 1 - 1 / (rows * windows));
     const double independence = variance > 0 ? std::min(1.0, jitter / (2 * variance)) : 1;
-    const double tosses = independence * std::min(rows, usual * (1 - usual) / variance);
+    const double tosses = std::min(rows, independence * usual * (1 - usual) / variance);
     const double freedom = 2 + independence * windows;
     const double surprise = 2 * std::log(std::max(false_alarm_rows / rows, 1.0) * tests_per_window);
     return 2 * tosses * coin_divergence(value, usual) > freedom * std::expm1(surprise / freedom);

@@ -25,10 +25,10 @@ constexpr std::size_t stretches = 8;
 constexpr std::uint64_t longest_stretch = 8192;
 /// "Far outside" is this many times the tail. Single rows have much the heavier one.
 constexpr double row_margin = 8;
-constexpr double burst_margin = 4;
+constexpr double burst_margin = 3;
 /// A burst is judged over about this many rows, by the mean of the influences' fourth roots: many
 /// rows that pull hard raise it, and one that pulls wildly does not.
-constexpr double burst_rows = 64;
+constexpr double burst_rows = 48;
 /// Rows below both thresholds that end an alarm, so that one burst gives one event.
 constexpr std::uint64_t calm_rows = 64;
 

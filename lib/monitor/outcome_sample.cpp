@@ -53,7 +53,7 @@ void OutcomeSample::add(double score, Outcome outcome) {
   if (stratum.scores.size() < capacity_) {
     stratum.scores.push_back(score);
     stratum.outcomes.push_back(outcome.value);
-  } else if (const double slot = random_.uniform() * static_cast<double>(stratum.seen);
+  } else if (const double slot = random_.uniform() * static_cast<double>(std::min(stratum.seen, horizon_));
              slot < static_cast<double>(capacity_)) {
     stratum.scores[static_cast<std::size_t>(slot)] = score;
     stratum.outcomes[static_cast<std::size_t>(slot)] = outcome.value;

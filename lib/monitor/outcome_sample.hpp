@@ -28,8 +28,9 @@ struct Agreement {
 /// others and the censored ones are sampled apart, so that a rare class is never crowded out.
 class OutcomeSample {
  public:
-  /// Keeps up to `capacity` rows of each of the four.
-  explicit OutcomeSample(std::size_t capacity) : capacity_(capacity) {}
+  /// Keeps up to `capacity` rows of each of the four, which are about `horizon` rows old at most.
+  explicit OutcomeSample(std::size_t capacity, std::uint64_t horizon = UINT64_MAX)
+      : capacity_(capacity), horizon_(horizon) {}
 
   /// Pairs the row with a few sampled ones, which differ from call to call, and then adds it.
   Agreement compare_and_add(double score, Outcome outcome);
@@ -50,6 +51,7 @@ class OutcomeSample {
   [[nodiscard]] std::size_t stratum_of(Outcome outcome) const;
 
   std::size_t capacity_;
+  std::uint64_t horizon_;
   std::array<Stratum, 4> strata_;
   Random random_{1};
 };

@@ -5,12 +5,17 @@
 namespace pairstream::pipeline {
 namespace {
 
+/// Recent ones only: a pair with a row from a burst that has ended would favour whoever learned it.
 constexpr std::size_t trial_partners = 64;
+constexpr std::uint64_t trial_horizon = 128;
 // Rows are counted by the share of the stream that they pair with, so a rare outcome takes longer.
 /// "Lately" is about this many rows.
 constexpr double lead_rows = 100;
-/// A young model follows runs of equal labels, which flatters it, so it must lead by this much.
-constexpr double lead_to_serve = 0.05;
+/// A young model follows runs of equal labels, which flatters it. The lead that it needs in order to
+/// serve falls from the first figure to the second as the trial goes on.
+constexpr double first_lead = 0.3;
+constexpr double last_lead = 0.05;
+constexpr double youth_rows = 1000;
 /// A new model is about as good as it will get after this many rows.
 constexpr double deciding_tenure = 5000;
 
@@ -23,8 +28,8 @@ RankerStep appraise(const Ranker& ranker, Row readings) {
 
 Trial::Trial(const Ranker& old)
     : challenger_(old.dimension(), old.options()),
-      old_partners_(trial_partners),
-      new_partners_(trial_partners) {}
+      old_partners_(trial_partners, trial_horizon),
+      new_partners_(trial_partners, trial_horizon) {}
 
 RankerStep Trial::update(Ranker& old, Row readings, Outcome outcome) {
   const bool served = challenger_serves_;
@@ -34,7 +39,9 @@ RankerStep Trial::update(Ranker& old, Row readings, Outcome outcome) {
   const Agreement new_order = new_partners_.compare_and_add(new_step.rank, outcome);
   lead_ += (new_order.concordance - old_order.concordance - lead_) * new_order.share / lead_rows;
   tenure_ += served ? new_order.share : -new_order.share;
-  challenger_serves_ = lead_ > (served ? 0 : lead_to_serve);
+  age_ += new_order.share;
+  const double needed = last_lead + (first_lead - last_lead) * youth_rows / (youth_rows + age_);
+  challenger_serves_ = lead_ > (served ? needed / 2 : needed);
   return served ? new_step : old_step;
 }
 
@@ -52,6 +59,7 @@ void Trial::persist(state::Archive& archive) {
   archive.field("old_partners", old_partners_);
   archive.field("new_partners", new_partners_);
   archive.field("lead", lead_);
+  archive.field("age", age_);
   archive.field("tenure", tenure_);
   archive.field("challenger_serves", challenger_serves_);
 }
