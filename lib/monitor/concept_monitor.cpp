@@ -16,6 +16,8 @@ constexpr std::string_view concept_kind = "concept_monitor";
 
 /// Partners of each class. More would not sharpen a window's concordance, only take memory.
 constexpr std::size_t concept_partners = 64;
+/// Partners are renewed this fast, so that their luck averages out of the longer windows.
+constexpr std::uint64_t partner_horizon = 384;
 /// Blocks are measured in rows that pair with the whole stream, so a rare outcome lengthens them.
 constexpr double shortest_block = 16;
 /// Windows of two blocks then run from 32 to 16,384 such rows.
@@ -39,8 +41,8 @@ double coin_divergence(double p, double q) {
 
 /// The concordance of windows of one length. All doubles, so that it is saved as it lies.
 struct ConcordanceScale {
-  /// Newest first: two under test, two that keep the start of a change out of the reference until it
-  /// has been tested, and two bound for the reference.
+  /// Newest first: two under test, two that keep the start of a change out of the reference until
+  /// it has been tested, and two bound for the reference.
   std::array<double, 6> blocks{};
   std::array<double, 2> starts{};  ///< The first rows of the two under test.
   double filled = 0;               ///< Blocks so far.
@@ -103,7 +105,7 @@ struct ConceptMonitor::Impl {
   std::uint64_t drifts = 0;
   std::uint64_t blocks = 0;  ///< Since the last drift.
   bool ready = false;
-  OutcomeSample partners{concept_partners};
+  OutcomeSample partners{concept_partners, partner_horizon};
   double block_weight = 0;
   double block_sum = 0;
   std::uint64_t block_start = 0;
@@ -155,7 +157,7 @@ struct ConceptMonitor::Impl {
     ready = false;
     blocks = 0;
     scales = {};
-    partners = OutcomeSample(concept_partners);
+    partners = OutcomeSample(concept_partners, partner_horizon);
   }
 
   void persist(state::Archive& archive) {

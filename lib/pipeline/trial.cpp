@@ -11,11 +11,11 @@ constexpr std::uint64_t trial_horizon = 128;
 // Rows are counted by the share of the stream that they pair with, so a rare outcome takes longer.
 /// "Lately" is about this many rows.
 constexpr double lead_rows = 100;
-/// A young model follows runs of equal labels, which flatters it. The lead that it needs in order to
-/// serve falls from the first figure to the second as the trial goes on.
+/// A young model follows runs of equal labels, which flatters it. The lead that it needs in order
+/// to serve falls from the first figure to the second as the trial goes on.
 constexpr double first_lead = 0.3;
-constexpr double last_lead = 0.05;
-constexpr double youth_rows = 1000;
+constexpr double last_lead = 0.02;
+constexpr double youth_rows = 400;
 /// A new model is about as good as it will get after this many rows.
 constexpr double deciding_tenure = 5000;
 
@@ -41,7 +41,7 @@ RankerStep Trial::update(Ranker& old, Row readings, Outcome outcome) {
   tenure_ += served ? new_order.share : -new_order.share;
   age_ += new_order.share;
   const double needed = last_lead + (first_lead - last_lead) * youth_rows / (youth_rows + age_);
-  challenger_serves_ = lead_ > (served ? needed / 2 : needed);
+  challenger_serves_ = lead_ > (served ? 0.75 * needed : needed);
   return served ? new_step : old_step;
 }
 
