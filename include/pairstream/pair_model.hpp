@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "pairstream/ranker.hpp"
@@ -44,6 +45,9 @@ struct PairModelOptions {
   void validate() const;
   bool operator==(const PairModelOptions&) const = default;
 };
+
+/// The options that a pair model shares with a ranker, with its loss filled in.
+[[nodiscard]] RankerOptions shared_options(const PairModelOptions& options);
 
 /// Learns a function of two rows that need be no difference of scores, online and in fixed memory.
 ///
@@ -85,6 +89,10 @@ class PairModel {
   [[nodiscard]] std::size_t dimension() const;
   [[nodiscard]] const PairModelOptions& options() const;
   [[nodiscard]] RankerSummary summary() const;
+
+  /// The caller's own text, such as the names of the columns, which is kept with the checkpoint.
+  void set_note(std::string note);
+  [[nodiscard]] const std::string& note() const;
 
   [[nodiscard]] Bytes save() const;
   /// A model with a loss of your own needs it again as `own`. Throws InvalidState with the cause.

@@ -76,7 +76,7 @@ Interval bootstrap_interval(const exact::Solution& solution, const exact::Query&
                             const BootstrapOptions& options) {
   options.validate();
   if (!options.refit) {
-    exact::require_second_derivative(solution, "a bootstrap by influence", "set refit, or ");
+    require_second_derivative(solution.problem->loss, "a bootstrap without refit");
   }
   const std::size_t rows = solution.problem->outcomes.size();
   if (options.block_length.value_or(1) > rows / fewest_blocks) {

@@ -31,7 +31,7 @@ pairs::Dense weights_on(const pairs::PairSet& other, const exact::Solution& solu
 
 PairFunction derivative(const ExactFit& fit, const LabelledRows& toward) {
   const exact::Solution& solution = fit.solution();
-  exact::require_second_derivative(solution, "influence");
+  require_second_derivative(solution.problem->loss, "influence");
   const pairs::PairSet other = solution.pairs_of(toward, /*extend=*/true);
   pairs::PairSet own = solution.pairs;
   own.rebase(other.basis());
@@ -84,17 +84,17 @@ double stability_bound(const ExactFit& fit, const LabelledRows& other) {
 }
 
 std::vector<double> row_influence(const ExactFit& fit) {
-  exact::require_second_derivative(fit.solution(), "influence");
+  require_second_derivative(fit.solution().problem->loss, "influence");
   return exact::cook_distances(fit.solution());
 }
 
 std::vector<double> responsibility(const ExactFit& fit, Row row) {
-  exact::require_second_derivative(fit.solution(), "responsibility");
+  require_second_derivative(fit.solution().problem->loss, "responsibility");
   return exact::parts_in(fit.solution(), {row, {}});
 }
 
 std::vector<double> responsibility(const ExactFit& fit, Row a, Row b) {
-  exact::require_second_derivative(fit.solution(), "responsibility");
+  require_second_derivative(fit.solution().problem->loss, "responsibility");
   return exact::parts_in(fit.solution(), {a, b});
 }
 

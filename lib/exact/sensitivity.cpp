@@ -1,7 +1,5 @@
 #include "exact/sensitivity.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -141,15 +139,6 @@ class PullMeter {
 };
 
 }  // namespace
-
-void require_second_derivative(const Solution& solution, std::string_view tool,
-                               std::string_view other_remedy) {
-  if (solution.problem->loss->smooth()) return;
-  throw InvalidOptions(fmt::format(
-      "{} needs a second derivative, which the {} loss does not have; {}fit with a smooth loss "
-      "such as logistic",
-      tool, solution.problem->loss->name(), other_remedy));
-}
 
 Dense solve_precisely(const pairs::Risk& risk, const Dense& weights, Bend bend,
                       const Dense& target) {

@@ -1,16 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "exact/solution.hpp"
 
 namespace pairstream::exact {
-
-/// Throws InvalidOptions, saying that `tool` needs one, unless the loss has a second derivative.
-void require_second_derivative(const Solution& solution, std::string_view tool,
-                               std::string_view other_remedy = {});
 
 /// M^-1 target, at `weights` of `risk`.
 [[nodiscard]] Dense solve_precisely(const pairs::Risk& risk, const Dense& weights, pairs::Bend bend,

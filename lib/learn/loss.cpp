@@ -190,6 +190,14 @@ std::vector<std::string> Loss::names() {
   return all;
 }
 
+void require_second_derivative(const Loss& loss, std::string_view tool) {
+  if (loss->smooth()) return;
+  throw InvalidOptions(fmt::format(
+      "{} needs a second derivative, which the {} loss does not have; use a smooth loss such as "
+      "logistic",
+      tool, loss->name()));
+}
+
 Loss Loss::for_spread(double spread) const {
   auto sized = function_->for_spread(spread);
   return sized ? Loss(std::move(sized)) : *this;

@@ -11,9 +11,6 @@
 
 namespace pairstream {
 
-/// The options that a pair model shares with a ranker, with its loss filled in.
-[[nodiscard]] RankerOptions shared_options(const PairModelOptions& options);
-
 /// The online algorithm behind PairModel. It takes examples that have been checked: rows with their
 /// outcome, or two rows end to end with the gap u that the loss is to see.
 ///

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "learn/choices.hpp"
@@ -114,6 +115,7 @@ struct PairModel::Impl {
   void persist(state::Archive& archive) {
     bool explicit_pairs = learner.explicit_pairs();
     archive.field("explicit_pairs", explicit_pairs);
+    archive.field("note", note);
     expect(explicit_pairs);
     learner.persist(archive);
   }
@@ -121,6 +123,7 @@ struct PairModel::Impl {
   std::size_t dimension;
   PairModelOptions options;
   PairLearner learner;
+  std::string note;
   std::vector<double> pair;
 };
 
@@ -193,6 +196,10 @@ std::size_t PairModel::dimension() const { return impl_->dimension; }
 const PairModelOptions& PairModel::options() const { return impl_->options; }
 
 RankerSummary PairModel::summary() const { return impl_->learner.summary(); }
+
+void PairModel::set_note(std::string note) { impl_->note = std::move(note); }
+
+const std::string& PairModel::note() const { return impl_->note; }
 
 Bytes PairModel::save() const { return state::save(pair_model_kind, *this); }
 

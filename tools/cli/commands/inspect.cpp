@@ -6,6 +6,7 @@
 #include "output/output.hpp"
 #include "pairstream/checkpoint_file.hpp"
 #include "pairstream/json.hpp"
+#include "pairwise/pair_columns.hpp"
 #include "state_file.hpp"
 
 namespace pairstream::cli {
@@ -15,6 +16,7 @@ nlohmann::ordered_json describe_checkpoint(ByteView checkpoint) {
   using Json = nlohmann::ordered_json;
   const std::string kind = checkpoint_kind(checkpoint);
   if (kind == "forecaster") return Json::parse(describe_forecaster(checkpoint));
+  if (kind == "pair_model") return Json::parse(describe_pair_model(checkpoint));
   if (kind == "ranker") {
     const Ranker ranker = Ranker::load(checkpoint);
     return {{"kind", kind},

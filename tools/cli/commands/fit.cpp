@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "commands/commands.hpp"
+#include "output/console.hpp"
+#include "pairstream/checkpoint_file.hpp"
+#include "pairstream/errors.hpp"
+#include "pairwise/loaded_rows.hpp"
+
+namespace pairstream::cli {
+namespace {
+
+class FitCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    StreamSettings& stream = settings_.stream;
+    arguments.option("--state", "F", stream.state, "A new file for the model").required();
+    arguments.option("--false-alarm-rows", "N", stream.false_alarm_rows, "Saved for run");
+    arguments.flag("--no-relearn", stream.no_relearn, "Saved for run");
+    settings_.declare(arguments);
+  }
+
+  void run() override {
+    settings_.validate();
+    const std::string& path = settings_.stream.state;
+    if (path.empty()) throw InvalidOptions("--state needs the name of a file");
+    const CheckpointFile file(path);
+    if (std::filesystem::exists(path)) {
+      throw InvalidState(path + " exists, and fit does not replace it; remove it or name another");
+    }
+    LoadedRows input(settings_, /*keep_stream=*/true);
+    const ExactFit fit = input.fit();
+    say(fmt::format("shifted risk {:.6g}", fit.shifted_risk()));
+    Stream& stream = input.stream().value();
+    stream.adopt(fit.ranker());
+    file.write(stream.save());
+  }
+
+ private:
+  FitSettings settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> fit_command() { return std::make_unique<FitCommand>(); }
+
+}  // namespace pairstream::cli
