@@ -29,6 +29,19 @@ def test_a_file_a_pipe_and_json_lines_give_the_same_scores(pump, tmp_path):
     assert pairstream("run", "--target", "y", stdin=to_jsonl(pump)).out == from_file
 
 
+def test_a_long_file_gives_the_results_of_its_pieces(tmp_path):
+    rows = [{"key": f"k{i % 3}", **row} for i, row in enumerate(simulated(30_000))]
+    rows[20_000]["y"] = "inf"
+
+    def run(name, part):
+        (tmp_path / "rows.csv").write_text(to_csv(part))
+        options = ["--target", "y", "--key", "key", "--state", tmp_path / name]
+        return pairstream("run", tmp_path / "rows.csv", *options).rows
+
+    pieces = [run("pieces", rows[start : start + 5000]) for start in range(0, len(rows), 5000)]
+    assert run("whole", rows) == [row for piece in pieces for row in piece]
+
+
 @pytest.mark.parametrize("write", [to_csv, to_jsonl])
 def test_each_row_of_a_live_pipe_is_answered_before_the_next_is_sent(pump, write):
     lines = write(pump[:20]).splitlines(keepends=True)

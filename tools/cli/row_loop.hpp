@@ -18,8 +18,8 @@ namespace pairstream::cli {
 
 /// Counts each row and calls `take()`, until the input ends or a stop signal comes; then flushes.
 /// Throws UnreadableInput if all the rows were bad.
-template <class Take>
-void for_each_row(Reader& reader, Output& output, Tally& tally, Take take) {
+template <class Flushable, class Take>
+void for_each_row(Reader& reader, Flushable& output, Tally& tally, Take take) {
   try {
     while (reader.next()) {
       tally.count_row();

@@ -84,7 +84,7 @@ class ScoreCommand final : public Command {
       } catch (const InvalidInput& error) {
         tally.count_bad_row(tally.rows(), reader.line(), error.what());
       }
-      scores.write(tally.rows(), score, rank, labels);
+      scores.write(tally.rows(), score, rank, labels.time(), labels.key());
     });
     say(tally.summary());
     if (const auto value = meter.running()) say(fmt::format("concordance {:.4f}", *value));

@@ -19,10 +19,11 @@ class ScoreWriter {
     output.end_row();
   }
 
-  void write(std::uint64_t row, double score, double rank, Labels& labels) {
+  void write(std::uint64_t row, double score, double rank, std::string_view time,
+             std::string_view key) {
     output_->count(row).number(score).number(rank);
-    if (has_time_) output_->text(labels.time());
-    if (has_key_) output_->text(labels.key());
+    if (has_time_) output_->text(time);
+    if (has_key_) output_->text(key);
     output_->end_row();
   }
 

@@ -18,6 +18,7 @@ class Report {
 
   /// Before the first row, and after each change of sensors.
   void set_columns(std::span<const std::string> columns);
+  /// May run on another thread while `add_event` is called, since the two share nothing.
   void add_row(const Stream& stream, const Observation& row, const Step& step);
   void add_event(std::string_view json);
 
