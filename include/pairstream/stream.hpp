@@ -105,7 +105,8 @@ class Stream {
   void reset_baseline(std::string_view key = {});
 
   /// Makes `columns` the stream's sensors, in that order. They are matched by name, after
-  /// `renames`; what was learned from those that stay is kept. Returns the event, if any changed.
+  /// `renames`, which may rename the target too; what was learned from those that stay is kept.
+  /// Returns the event, if any changed.
   std::vector<StreamEvent> change_columns(std::vector<std::string> columns,
                                           const std::vector<Rename>& renames = {});
 

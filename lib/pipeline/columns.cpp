@@ -56,14 +56,32 @@ void validate_columns(const std::vector<std::string>& columns) {
   }
 }
 
+void StreamState::rearrange(ColumnMap map) {
+  change_ranker_options(options.ranker, dimension(), map);
+  if (model) model->write().change_columns(map);
+  for (auto& [name, key] : *keys) {
+    key.machine.write().change_columns(map);
+    if (key.model) key.model->write().change_columns(map);
+  }
+  waiting.write().change_columns(map);
+  replays.change_columns(map);
+}
+
 std::optional<ColumnsEvent> StreamState::change_columns(std::vector<std::string> columns,
                                                         const std::vector<Rename>& renames) {
   validate_columns(columns);
-  const std::vector<std::string> old = renamed_columns(schema.columns, renames);
+  ColumnsEvent event;
+  std::string target = schema.target;
+  std::vector<Rename> of_sensors;
+  for (const Rename& rename : renames) {
+    const bool of_target = !schema.target.empty() && rename.from == schema.target;
+    (of_target ? event.renamed : of_sensors).push_back(rename);
+    if (of_target) target = rename.to;
+  }
+  const std::vector<std::string> old = renamed_columns(schema.columns, of_sensors);
   ColumnPositions left;
   for (std::size_t j = 0; j < old.size(); ++j) left[old[j]] = j;
 
-  ColumnsEvent event;
   std::vector<std::optional<std::size_t>> map;
   for (const std::string& name : columns) {
     const auto kept = left.extract(name);
@@ -78,16 +96,8 @@ std::optional<ColumnsEvent> StreamState::change_columns(std::vector<std::string>
     }
   }
 
-  if (columns != old) {
-    change_ranker_options(options.ranker, dimension(), map);
-    if (model) model->write().change_columns(map);
-    for (auto& [name, key] : *keys) {
-      key.machine.write().change_columns(map);
-      if (key.model) key.model->write().change_columns(map);
-    }
-    waiting.write().change_columns(map);
-    replays.change_columns(map);
-  }
+  if (columns != old) rearrange(map);
+  schema.target = std::move(target);
   schema.columns = std::move(columns);
   return event == ColumnsEvent{} ? std::nullopt : std::optional(std::move(event));
 }

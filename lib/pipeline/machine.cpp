@@ -1,6 +1,8 @@
 #include "pipeline/machine.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <variant>
 
 namespace pairstream::pipeline {
@@ -14,7 +16,9 @@ Machine::Machine(std::size_t dimension, const PipelineOptions& options)
 std::size_t Machine::bytes(std::size_t dimension, const PipelineOptions& options) {
   const std::size_t held =
       options.learning == Learning::failures ? LifeHistory::most_rows : options.label_delay;
-  return 16384 + 6144 * dimension + held * HeldRows::bytes_per_row(dimension);
+  // Fitted to the monitors' heap use: each sensor has its own windows, and a share of the pairs'.
+  const std::size_t per_sensor = std::min<std::size_t>(4096 + 200 * dimension, 16384);
+  return 12288 + per_sensor * dimension + held * HeldRows::bytes_per_row(dimension);
 }
 
 void Machine::arrive(const Observation& observation, bool new_life) {

@@ -11,7 +11,8 @@ Model::Model(Ranker ranker, const PipelineOptions& options)
 
 std::size_t Model::bytes(std::size_t dimension, const PipelineOptions& options) {
   const std::size_t budget = options.ranker.budget;
-  return (std::size_t{256} << 10U) + 8192 * dimension + 4096 * budget + 24 * budget * budget;
+  // Fitted to the heap use of the samples of rows, their features, and the curvature matrix.
+  return 1024 * (256 + 26 * dimension + budget) + 8 * budget * budget;
 }
 
 RankerStep Model::take(const Lesson& lesson, bool frozen, const Reporter& report) {

@@ -70,6 +70,7 @@ struct StreamState {
   Shared<WaitingRoom> waiting;
 
  private:
+  void rearrange(ColumnMap map);
   void persist(state::Archive& archive);
 };
 

@@ -140,6 +140,19 @@ TEST_CASE("past the memory cap a new key is refused by name, and nothing changes
   CHECK_THROWS_AS(fleet.set_fleet_options({.model_per_key = true}), InvalidOptions);
 }
 
+TEST_CASE("a fleet filled to its cap saves no more bytes than the cap") {
+  constexpr std::size_t cap = 2'000'000;
+  for (const std::size_t sensors : {8, 20, 52}) {
+    Fleet fleet(sensors, watch_only, {.max_bytes = cap});
+    const std::vector<double> readings(sensors);
+    for (std::size_t k = 0; k < fleet.capacity(); ++k) {
+      fleet.update({.readings = readings, .key = std::to_string(k)});
+    }
+    CHECK(fleet.save().size() <= cap);
+    CHECK(fleet.save().size() >= cap / 4);
+  }
+}
+
 TEST_CASE("idle keys stay until the user asks for them to go") {
   Fleet fleet(1, watch_only);
   hear(fleet, "idle");

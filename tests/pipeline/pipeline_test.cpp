@@ -186,6 +186,12 @@ TEST_CASE("columns are matched by name through a rename, a reordering and a reti
   CHECK_THROWS_AS(pipeline.change_columns({"b"}, {{"alpha", "b"}}), InvalidInput);
 }
 
+TEST_CASE("the target may be renamed too") {
+  Pipeline pipeline({.columns = {"a"}, .target = "y"});
+  CHECK(pipeline.change_columns({"a"}, {{"y", "wear"}}).size() == 1);
+  CHECK(pipeline.schema().target == "wear");
+}
+
 TEST_CASE("an added sensor costs no concordance and comes into use") {
   const Dataset data = sloped_stream(12'000);
   const Dataset unseen = sloped_stream(2000, 2);
