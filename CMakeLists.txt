@@ -21,6 +21,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wpedantic -Wno-missing-field-initial
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                     $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>) # It takes sources for headers.
+endif()
+
 include(GNUInstallDirs)
 add_subdirectory(lib)
 include(cmake/Install.cmake)
