@@ -1,0 +1,128 @@
+#include <cstdint>
+
+#include "boundary.hpp"
+#include "pairstream/json.hpp"
+
+// The calls that take rows, or change how a stream treats them.
+using namespace pairstream;
+using namespace pairstream::c;
+
+namespace {
+
+/// Runs `call` on the stream, and hands its events to the caller, if they are wanted.
+template <class Call>
+void with_events(pairstream_stream* handle, char** lines, const Call& call) {
+  if (lines != nullptr) *lines = nullptr;
+  Stream& stream = stream_of(handle);
+  const std::vector<StreamEvent> events = call(stream);
+  if (lines == nullptr || events.empty()) return;
+  std::string text;
+  for (const StreamEvent& event : events) text += to_json(event, stream.schema()) + '\n';
+  *lines = hand_over(text);
+}
+
+Row readings_of(const double* readings, std::size_t rows, std::size_t width) {
+  if (rows > PTRDIFF_MAX / sizeof(Observation) / std::max<std::size_t>(width, 1)) {
+    throw InvalidInput(std::to_string(rows) + " rows of " + std::to_string(width) +
+                       " readings would not fit in memory");
+  }
+  return required_array(readings, rows * width, "readings");
+}
+
+Observation observation_at(const pairstream_batch& batch, Row readings, std::size_t i) {
+  Observation row{.readings = readings.subspan(i * batch.width, batch.width)};
+  if (batch.outcomes != nullptr) row.outcome = batch.outcomes[i];
+  if (batch.censored != nullptr) row.outcome.censored = batch.censored[i];
+  if (batch.keys != nullptr) row.key = text_of(batch.keys[i]);
+  if (batch.times != nullptr) row.time = text_of(batch.times[i]);
+  if (batch.clocks != nullptr) row.clock = batch.clocks[i];
+  if (batch.sequences != nullptr) row.sequence = batch.sequences[i];
+  if (batch.ids != nullptr) row.id = text_of(batch.ids[i]);
+  if (batch.statuses != nullptr) {
+    row.status = choice(batch.statuses[i], Status::removed, "a status");
+  }
+  return row;
+}
+
+std::vector<Observation> observations_of(const pairstream_batch& batch) {
+  const Row readings = readings_of(batch.readings, batch.rows, batch.width);
+  std::vector<Observation> rows;
+  rows.reserve(batch.rows);
+  for (std::size_t i = 0; i < batch.rows; ++i) rows.push_back(observation_at(batch, readings, i));
+  return rows;
+}
+
+}  // namespace
+
+pairstream_status pairstream_update(pairstream_stream* stream, const char* key,
+                                    const double* readings, size_t width, double outcome,
+                                    pairstream_step* step, pairstream_error* error) {
+  return guarded(error, [&] {
+    pairstream_step& result = cleared(step, "step");
+    with_events(stream, &result.events, [&](Stream& held) {
+      Step made = held.update({.readings = required_array(readings, width, "readings"),
+                               .outcome = outcome,
+                               .key = text_of(key)});
+      result = {.row = made.row, .score = made.score, .rank = made.rank};
+      return std::move(made.events);
+    });
+  });
+}
+
+pairstream_status pairstream_update_batch(pairstream_stream* stream, const pairstream_batch* batch,
+                                          double* scores, double* ranks, char** events,
+                                          pairstream_error* error) {
+  return guarded(error, [&] {
+    with_events(stream, events, [&](Stream& held) {
+      const std::vector<Observation> rows = observations_of(required(batch, "batch"));
+      return held.update(rows, optional_array(scores, rows.size()),
+                         optional_array(ranks, rows.size()));
+    });
+  });
+}
+
+pairstream_status pairstream_label(pairstream_stream* stream, const char* key, const char* id,
+                                   double outcome, char** events, pairstream_error* error) {
+  return guarded(error, [&] {
+    with_events(stream, events,
+                [&](Stream& held) { return held.label(text_of(id), outcome, text_of(key)); });
+  });
+}
+
+pairstream_status pairstream_score(const pairstream_stream* stream, const char* key,
+                                   const double* readings, size_t rows, size_t width,
+                                   double* scores, double* ranks, pairstream_error* error) {
+  return guarded(error, [&] {
+    stream_of(stream).score(Rows(readings_of(readings, rows, width), width),
+                            required_array(scores, rows, "scores"), optional_array(ranks, rows),
+                            text_of(key));
+  });
+}
+
+pairstream_status pairstream_reset_baseline(pairstream_stream* stream, const char* key,
+                                            pairstream_error* error) {
+  return guarded(error, [&] { stream_of(stream).reset_baseline(text_of(key)); });
+}
+
+pairstream_status pairstream_change_columns(pairstream_stream* stream, const char* const* columns,
+                                            size_t dimension, char** events,
+                                            pairstream_error* error) {
+  return guarded(error, [&] {
+    with_events(stream, events,
+                [&](Stream& held) { return held.change_columns(names_of(columns, dimension)); });
+  });
+}
+
+pairstream_status pairstream_freeze(pairstream_stream* stream, bool frozen,
+                                    pairstream_error* error) {
+  return guarded(error, [&] { stream_of(stream).freeze(frozen); });
+}
+
+pairstream_status pairstream_drop(pairstream_stream* stream, const char* key,
+                                  pairstream_error* error) {
+  return guarded(error, [&] {
+    auto* fleet = std::get_if<Fleet>(&required(stream, "stream").held);
+    if (fleet == nullptr) throw InvalidOptions("a pipeline has no keys to drop");
+    fleet->drop(text_of(key));
+  });
+}

@@ -1,0 +1,99 @@
+#include "verbs.hpp"
+
+namespace pairstream::python {
+namespace {
+
+/// A forecast that Python owns: of one row, or of a batch.
+struct Forecasts {
+  explicit Forecasts(std::initializer_list<std::size_t> shape)
+      : value(shape), lower(shape), upper(shape) {}
+
+  void take(const Forecast& forecast) const {
+    std::ranges::copy(forecast.value, value.values().begin());
+    std::ranges::copy(forecast.lower, lower.values().begin());
+    std::ranges::copy(forecast.upper, upper.values().begin());
+  }
+
+  Array value;
+  Array lower;
+  Array upper;
+};
+
+Forecasts forecast_row(Held<Forecaster>& self, const RowArg& given, const LabelArg& key,
+                       const NumberArg& clock) {
+  const Readings row = self.columns.row(given);
+  const Text name(key, "key");
+  const double time = number_of(clock, "clock");
+  Forecasts made({self.columns.dimension()});
+  self.write([&](Forecaster& model) { made.take(model.update(Row(row), name, time)); });
+  return made;
+}
+
+Forecasts forecast_rows(Held<Forecaster>& self, const RowsArg& given, const LabelArg& key,
+                        const NumbersArg& clock) {
+  const Table rows = self.columns.rows(given);
+  const Text name(key, "key");
+  const Array clocks = numbers_of(clock, "clock");
+  Forecasts made({rows.size(), self.columns.dimension()});
+  self.write_batch([&](Forecaster& model) {
+    model.update(Rows(rows), {made.value.values(), made.lower.values(), made.upper.values()}, name,
+                 clocks.values());
+  });
+  return made;
+}
+
+Record forecaster_record(const ForecasterSummary& summary) {
+  nb::list columns;
+  for (const ColumnAccuracy& column : summary.columns) {
+    columns.append(record("forecasts"_a = column.forecasts, "error"_a = column.error,
+                          "naive_error"_a = column.naive_error, "coverage"_a = column.coverage));
+  }
+  return record("rows"_a = summary.rows, "gaps"_a = summary.gaps, "keys"_a = summary.keys,
+                "error_ratio"_a = summary.error_ratio, "coverage"_a = summary.coverage,
+                "columns"_a = columns, "regressor"_a = learner_record(summary.regressor));
+}
+
+}  // namespace
+
+void bind_forecaster(nb::module_& module) {
+  nb::class_<Forecasts>(module, "Forecast",
+                        "Forecasts and their intervals, shaped like the readings. NaN is none yet.")
+      .def_prop_ro("value", [](const Forecasts& self) { return self.value.object(); })
+      .def_prop_ro("lower", [](const Forecasts& self) { return self.lower.object(); })
+      .def_prop_ro("upper", [](const Forecasts& self) { return self.upper.object(); });
+
+  auto cls = stateful_class<Forecaster>(
+      module, "Forecaster", "ForecasterOptions",
+      "Forecasts every column of a stream `horizon` rows ahead, with an interval.");
+  cls.def("update", forecast_row, "row"_a, nb::kw_only(), "key"_a = nb::none(),
+          "clock"_a = nb::none(),
+          "Takes the key's next row, and returns the forecast that had been made for it.\n\n"
+          "A batch holds consecutive rows of one key.");
+  cls.def("update", forecast_rows, "rows"_a, nb::kw_only(), "key"_a = nb::none(),
+          "clock"_a = nb::none());
+  cls.def(
+      "forecast",
+      [](const Held<Forecaster>& self, const LabelArg& key) {
+        const Text name(key, "key");
+        Forecasts made({self.columns.dimension()});
+        self.read([&](const Forecaster& model) { made.take(model.forecast(name)); });
+        return made;
+      },
+      "key"_a = nb::none(), "For the row `horizon` rows after the key's latest.");
+  cls.def(
+      "interrupt",
+      [](Held<Forecaster>& self, const LabelArg& key) {
+        self.write([name = Text(key, "key")](Forecaster& model) { model.interrupt(name); });
+      },
+      "key"_a = nb::none(), "Announces a gap: the key's next row does not follow from its last.");
+  cls.def(
+      "drop",
+      [](Held<Forecaster>& self, const LabelArg& key) {
+        return self.write(
+            [name = Text(key, "key")](Forecaster& model) { return model.drop(name); });
+      },
+      "key"_a, "Forgets a key's recent rows, and returns whether it was known.");
+  def_summary(cls, forecaster_record);
+}
+
+}  // namespace pairstream::python

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <utility>
+
+#include "columns.hpp"
+
+namespace pairstream::python {
+
+/// A library object as Python holds it: with its columns, and a lock so that no use of threads can
+/// corrupt it. A call on one row keeps the GIL, and a batch lets it go.
+///
+/// Nothing waits for the lock while it has the GIL, and no `use` may call into Python.
+template <class T>
+class Held {
+ public:
+  /// `Derived` is T, or a Pipeline or a Fleet where T is Stream.
+  template <class Derived>
+  Held(Derived value, Columns input_columns, Columns output_columns = {})
+      : columns(std::move(input_columns)),
+        outputs(std::move(output_columns)),
+        value_(std::make_shared<Derived>(std::move(value))) {}
+
+  template <class Use>
+  auto read(const Use& use) const {
+    const auto lock = acquire<std::shared_lock>();
+    return use(std::as_const(*value_));
+  }
+
+  template <class Use>
+  auto write(const Use& use) {
+    const auto lock = acquire<std::unique_lock>();
+    return use(*value_);
+  }
+
+  template <class Use>
+  auto read_batch(const Use& use) const {
+    const nb::gil_scoped_release released;
+    const std::shared_lock lock(*mutex_);
+    return use(std::as_const(*value_));
+  }
+
+  template <class Use>
+  auto write_batch(const Use& use) {
+    const nb::gil_scoped_release released;
+    const std::unique_lock lock(*mutex_);
+    return use(*value_);
+  }
+
+  /// For a change that the object itself makes safe beside others, as a fleet does.
+  template <class Use>
+  auto share(const Use& use) {
+    return read([&](const T& /*value*/) { return use(*value_); });
+  }
+
+  template <class Use>
+  auto share_batch(const Use& use) {
+    return read_batch([&](const T& /*value*/) { return use(*value_); });
+  }
+
+  // The GIL guards these.
+  Columns columns;
+  Columns outputs;
+
+ private:
+  template <template <class> class Lock>
+  [[nodiscard]] Lock<std::shared_mutex> acquire() const {
+    Lock<std::shared_mutex> lock(*mutex_, std::try_to_lock);
+    if (!lock) {
+      const nb::gil_scoped_release released;
+      lock.lock();
+    }
+    return lock;
+  }
+
+  std::shared_ptr<T> value_;
+  std::unique_ptr<std::shared_mutex> mutex_ = std::make_unique<std::shared_mutex>();
+};
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+/// A new array of `size` values, which `fill(object, values)` writes without the GIL.
+template <class T, class Fill>
+Floats read_into(const Held<T>& held, std::size_t size, const Fill& fill) {
+  const Array result({size});
+  held.read_batch([&](const T& object) { fill(object, result.values()); });
+  return result.object();
+}
+
+template <class T, class Fill>
+Floats write_into(Held<T>& held, std::size_t size, const Fill& fill) {
+  const Array result({size});
+  held.write_batch([&](T& object) { fill(object, result.values()); });
+  return result.object();
+}
+
+}  // namespace pairstream::python

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "array.hpp"
+#include "pairstream/checkpoint.hpp"
+#include "pairstream/json.hpp"
+
+// Single values and lists of them, to and from Python. The usual forms are read here at once. The
+// rest, and so every refusal, go through pairstream._convert. `name` is for its messages.
+namespace pairstream::python {
+
+/// The function of this name in pairstream._convert.
+[[nodiscard]] nb::object converter(const char* function);
+
+/// NaN for None.
+[[nodiscard]] double number_of(nb::handle value, const char* name);
+/// No values for None.
+[[nodiscard]] Array numbers_of(nb::handle values, const char* name);
+
+/// A key, a time or an id, as UTF-8 that may be used without the GIL. Empty for None.
+class Text {
+ public:
+  Text(nb::handle value, const char* name);
+  operator std::string_view() const { return view_; }
+
+ private:
+  nb::object owner_;
+  std::string_view view_;
+};
+
+/// The bytes of a str, which keeps them alive.
+[[nodiscard]] std::string_view utf8_of(nb::handle text, const char* name);
+/// Bytes that are not UTF-8 become U+FFFD, as in the JSON.
+[[nodiscard]] nb::str to_str(std::string_view text);
+
+/// An immutable copy, unless the value is bytes already.
+[[nodiscard]] nb::bytes bytes_of(nb::handle value);
+[[nodiscard]] ByteView view_of(const nb::bytes& bytes);
+[[nodiscard]] nb::bytes to_bytes(const Bytes& bytes);
+
+/// Events and summaries cross as the library's JSON, so that every interface gives the same fields.
+using JsonLines = std::vector<std::string>;
+[[nodiscard]] nb::object parse_json(const std::string& text);
+[[nodiscard]] nb::object parse_json(const JsonLines& lines);
+
+template <class EventList>
+[[nodiscard]] JsonLines to_json_lines(const EventList& events, const Schema& schema) {
+  JsonLines lines;
+  for (const auto& event : events) lines.push_back(to_json(event, schema));
+  return lines;
+}
+
+/// The member of an enum that `words` names, in the enum's order. Throws `Failure` with the list.
+template <class Failure, class Enum, class Word>
+[[nodiscard]] Enum choice_of(std::string_view given, Enum last, const char* name, Word word_for) {
+  std::string words;
+  for (int number = 0; number <= static_cast<int>(last); ++number) {
+    const std::string_view word = word_for(static_cast<Enum>(number));
+    if (word == given) return static_cast<Enum>(number);
+    words.append(number == 0 ? "" : ", ").append(word);
+  }
+  throw Failure(std::string(name) + " is '" + std::string(given) + "' but must be one of " + words);
+}
+
+}  // namespace pairstream::python
