@@ -8,6 +8,7 @@
 
 #include "pairstream/checkpoint.hpp"
 #include "pairstream/detail/box.hpp"
+#include "pairstream/errors.hpp"
 #include "pairstream/events.hpp"
 #include "pairstream/rows.hpp"
 

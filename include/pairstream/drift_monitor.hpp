@@ -8,6 +8,7 @@
 
 #include "pairstream/checkpoint.hpp"
 #include "pairstream/detail/box.hpp"
+#include "pairstream/errors.hpp"
 #include "pairstream/events.hpp"
 #include "pairstream/rows.hpp"
 
@@ -33,7 +34,8 @@ enum class SensorState {
 struct SensorSummary {
   SensorState state = SensorState::warming_up;
   std::optional<double> baseline;  ///< The first baseline's mean, in the sensor's own units.
-  /// How far its recent readings lie from that, in the baseline's standard deviations.
+  /// How far its recent readings lie from the baseline, in level and spread together, as a number
+  /// of the baseline's standard deviations.
   std::optional<double> baseline_distance;
   /// The smallest lasting shift that would raise a drift now, in the sensor's own units.
   std::optional<double> detectable_shift;

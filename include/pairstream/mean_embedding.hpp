@@ -7,6 +7,7 @@
 
 #include "pairstream/checkpoint.hpp"
 #include "pairstream/detail/box.hpp"
+#include "pairstream/errors.hpp"
 #include "pairstream/kernel.hpp"
 #include "pairstream/rows.hpp"
 

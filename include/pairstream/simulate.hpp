@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "pairstream/detail/box.hpp"
+#include "pairstream/errors.hpp"
 #include "pairstream/rows.hpp"
 
 namespace pairstream {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <optional>
 
 #include "monitor/drift/scale.hpp"
 
@@ -77,6 +78,9 @@ class Channel {
     for (Scale& scale : scales_) scale = {.learned = scale.home, .trusted = scale.home};
   }
 
+  /// After a break in the series, so that no window spans it.
+  void interrupt() { blocks_ = 0; }
+
   /// Since the regime began or was taken up again.
   [[nodiscard]] std::uint64_t blocks() const { return blocks_; }
   [[nodiscard]] const Scale& scale(std::size_t k) const { return scales_[k]; }
@@ -126,16 +130,25 @@ class Channel {
   }
 
   /// The finest scale whose limit is under `size`, or else the one with the tightest limit.
-  [[nodiscard]] std::size_t scale_that_shows(double size, const Strictness& strictness) const {
+  [[nodiscard]] std::size_t scale_that_shows(double size, Against regime,
+                                             const Strictness& strictness) const {
     std::size_t best = 0;
     float tightest = std::numeric_limits<float>::infinity();
     for (std::size_t k = 0; k < Scales && tightest > size; ++k) {
-      if (const float next = limit(Against::present, k, strictness); next < tightest) {
+      if (const float next = limit(regime, k, strictness); next < tightest) {
         tightest = next;
         best = k;
       }
     }
     return best;
+  }
+
+  /// The shortest windows, of scale k or more, which show that its deviation crept up.
+  [[nodiscard]] std::optional<std::size_t> scale_of_creep(std::size_t k) const {
+    for (std::size_t j = k; j < Scales; ++j) {
+      if (scales_[j].has_crept_towards(scales_[k].deviation())) return j;
+    }
+    return std::nullopt;
   }
 
   /// The stretch over which a step best explains the deviation at scale k, by likelihood.

@@ -15,15 +15,15 @@ namespace pairstream::drift {
 class Conditioner {
  public:
   struct Features {
-    double level = 0;
+    double level = 0;      ///< Counted from zero().
     double roughness = 0;  ///< The size of the level's step.
     double swing = 0;      ///< The level less its mean over the last 16 rows or so.
   };
 
   /// `gap` is the number of rows since the last reading. The result means nothing until primed().
   Features add(double reading, std::uint64_t gap) {
-    if (moves_ < opening_moves) [[unlikely]]
-      return open(reading);
+    if (moves_ < opening_moves || readings_ < last_.size()) [[unlikely]]
+      return open(reading, gap);
     const double cap = step_cap * step_;
     const double wanted = reading - level_;
     const double step = std::min(std::max(wanted, -cap), cap);
@@ -42,8 +42,10 @@ class Conditioner {
     return features(step, gap);
   }
 
-  /// For a row with no reading: time passes, and the level holds.
-  void hold() { swing_ = faded_swing(); }
+  /// After a long gap, so that the level takes up the next readings without a step.
+  void interrupt() {
+    if (primed()) readings_ = 0;
+  }
 
   /// Jumps to where the readings are, and to the size of their steps if that has grown.
   void catch_up() {
@@ -55,6 +57,8 @@ class Conditioner {
   }
 
   [[nodiscard]] bool primed() const { return readings_ > last_.size(); }
+  /// Where the level began.
+  [[nodiscard]] double zero() const { return zero_; }
   [[nodiscard]] double last() const { return last_[0]; }
   /// Of the last three readings.
   [[nodiscard]] double median() const {
@@ -75,21 +79,23 @@ class Conditioner {
   static constexpr double step_cap = 4;
   static constexpr double opening_moves = 6;
   static constexpr double memory = 256;
+  static constexpr double swing_kept = 15.0 / 16;
+  static constexpr double negligible_swing = 1e-9;
   /// After this many rows behind the readings, they have jumped for good.
   static constexpr std::uint64_t longest_lag = 32;
 
   /// Until there is a typical step to go by, a median of three keeps spikes out, and the smallest
   /// step stands for the typical one, since an underestimate is put right within a few rows.
-  Features open(double reading) {
-    if (readings_ > 0 && reading != last_[0]) {
+  Features open(double reading, std::uint64_t gap) {
+    if (moves_ < opening_moves && readings_ > 0 && reading != last_[0]) {
       const double size = std::abs(reading - last_[0]);
       step_ = moves_++ == 0 ? size : std::min(step_, size);
     }
     last_ = {reading, last_[0], last_[1]};
     const double before = level_;
     level_ = median();
-    if (readings_ >= last_.size()) return features(level_ - before, shortest_gap_);
-    ++readings_;
+    if (readings_ >= last_.size()) return features(level_ - before, gap);
+    if (++readings_ == last_.size() && std::isnan(zero_)) zero_ = level_;
     return {};
   }
 
@@ -99,17 +105,14 @@ class Conditioner {
     const double size = gap > shortest_gap_ ? roughness_ : std::abs(step);
     readings_ = std::min(readings_ + 1, memory);
     roughness_ += (size - roughness_) * (1 / readings_);
-    swing_ = faded_swing() + step;
-    return {level_, size, swing_};
-  }
-
-  /// A swing that has died away becomes zero, and not a slow denormal number.
-  [[nodiscard]] double faded_swing() const {
-    constexpr double negligible = 1e-9;
-    return std::abs(swing_) > negligible * step_ ? swing_ * (15.0 / 16) : 0;
+    // A swing that has died away becomes zero, and not a slow denormal number.
+    if (std::abs(swing_) < negligible_swing * step_) swing_ = 0;
+    swing_ = swing_ * (gap == 1 ? swing_kept : std::pow(swing_kept, gap)) + step;
+    return {level_ - zero_, size, swing_};
   }
 
   std::array<double, 3> last_{};  ///< Newest first.
+  double zero_ = std::numeric_limits<double>::quiet_NaN();
   double level_ = 0;
   double swing_ = 0;
   double step_ = 0;

@@ -9,8 +9,8 @@ namespace pairstream::drift {
 namespace {
 
 constexpr std::size_t pair_reach = 32;
-/// About 0.25 in correlation, for a pair that had none.
-constexpr float smallest_agreement_change = 0.16F;
+/// About 0.3 in correlation, for a pair that had none.
+constexpr float smallest_agreement_change = 0.19F;
 
 /// The correlation of the two sensors' sides, unless either hardly changed sides.
 std::optional<double> agreement(const Sides& first, const Sides& second) {

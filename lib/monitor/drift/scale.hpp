@@ -59,12 +59,11 @@ struct Scale {
     });
   }
 
-  /// Whether the series crept to where it is: it has long been on this side of its mean, and the
-  /// older window had already come much of the way.
-  [[nodiscard]] bool has_crept() const {
+  /// Whether the series has long been on one side of its mean, and the older window had already
+  /// come much of the way to `deviation`.
+  [[nodiscard]] bool has_crept_towards(float deviation) const {
     constexpr float part_of_the_way = 0.35F;
-    return uncrossed >= 2 * window_blocks &&
-           (older() - trusted.mean) / deviation() > part_of_the_way;
+    return uncrossed >= 2 * window_blocks && (older() - trusted.mean) / deviation > part_of_the_way;
   }
 };
 

@@ -9,6 +9,9 @@ namespace {
 
 /// For Gaussian readings, the standard deviation of the swing over what its channel holds.
 constexpr double sigma_per_spread = 1.36;
+/// Chance seldom keeps a series on one side of its mean for seven windows. A creep that is to go
+/// unreported must have lasted that long, lest a step be taken for one.
+constexpr std::size_t long_creep_blocks = 7 * window_blocks;
 
 }  // namespace
 
@@ -23,15 +26,18 @@ Finding SensorWatch::describe_stuck() const {
 Finding SensorWatch::describe(const Strongest& found, const Rules& strictness) const {
   const std::size_t k = found.scale;
   const auto& channel = tracker_[found.feature];
-  const bool crept = channel.scale(k).has_crept();
+  const std::optional<std::size_t> creep = channel.scale_of_creep(k);
+  const bool crept = creep.has_value();
   const Stretch stretch = crept ? Stretch{k} : channel.changed_stretch(k);
-  const Stretch since_crossing{k, channel.scale(k).uncrossed + 2 * window_blocks};
+  const Stretch lifetime =
+      creep ? Stretch{*creep, channel.scale(*creep).uncrossed + 3 * window_blocks / 2} : stretch;
   const double departure = channel.centre(Against::present, k) - channel.centre(Against::home);
 
   Finding finding{.kind = classify(found, stretch, strictness),
                   .strength = found.excess,
-                  .age = rows_of((crept ? since_crossing : stretch).length() * block_readings),
-                  .continues = crept && away() && departure * channel.scale(k).deviation() > 0};
+                  .age = rows_of(lifetime.length() * block_readings),
+                  .continues = away() && lifetime.blocks >= long_creep_blocks &&
+                               departure * channel.scale(k).deviation() > 0};
   Contrast shown = contrast(finding.kind == DriftKind::level ? level : roughness, k, stretch);
   if (finding.kind == DriftKind::level) {
     if (conditioner_.lagging()) shown.after = conditioner_.median();
@@ -91,22 +97,26 @@ std::uint64_t SensorWatch::rows_of(std::uint64_t readings) const {
       std::llround(static_cast<double>(readings) * rows_per_reading_));
 }
 
-std::size_t SensorWatch::coarsest_armed(Against regime) const {
-  std::size_t k = scales - 1;
-  while (k > 0 && !tracker_[level].reference(regime, k).armed()) --k;
-  return k;
-}
-
 std::uint64_t SensorWatch::longest_window() const {
-  return armed() ? Stretch{coarsest_armed(Against::present)}.length() * block_readings : 0;
+  std::size_t k = scales - 1;
+  while (k > 0 && !tracker_[level].scale(k).trusted.armed()) --k;
+  return armed() ? Stretch{k}.length() * block_readings : 0;
 }
 
-/// Over 256 readings, or the last quarter of a regime that is shorter than four times that.
-double SensorWatch::recent_level() const {
-  std::size_t k = 4;
-  while (k > 0 && !tracker_[level].has({k + 2})) --k;
-  if (!tracker_[level].has({k})) return conditioner_.median();
-  return in_own_units(level, tracker_[level].mean_of({k}));
+// Between two Gaussians, the root of the squared differences in mean and in standard deviation is
+// the Wasserstein distance. Recent means over 256 readings, or the last quarter of a short regime.
+double SensorWatch::distance_from(Against regime, double baseline) const {
+  Stretch recent{4};
+  while (recent.scale > 0 && !tracker_[level].has({recent.scale + 2})) --recent.scale;
+  const bool full = tracker_[level].has(recent);
+  const double mean =
+      full ? in_own_units(level, tracker_[level].mean_of(recent)) : conditioner_.median();
+  const double usual_swing = in_own_units(spread, tracker_[spread].centre(regime));
+  const double swing = full ? in_own_units(spread, tracker_[spread].mean_of(recent)) : usual_swing;
+  const double distance = std::hypot(mean - baseline, sigma_per_spread * (swing - usual_swing));
+  // A baseline that was constant has no standard deviation, so its first step stands in for one.
+  const double yardstick = sigma(regime) > unit_ / 1000 ? sigma(regime) : unit_;
+  return yardstick > 0 ? std::min(distance / yardstick, std::numeric_limits<double>::max()) : 0;
 }
 
 SensorState SensorWatch::state() const {
@@ -119,19 +129,17 @@ SensorState SensorWatch::state() const {
 SensorSummary SensorWatch::summary(const Context& context) const {
   const auto& levels = tracker_[level];
   const Against first = tracker_.baseline();
+  const Strictness strictness = rules(context)[level];
   SensorSummary summary;
   summary.state = state();
   if (levels.reference(first, 0).armed()) {
-    // The longest windows are the first to stop crossing, so their mean has the least wear in it.
-    summary.baseline = in_own_units(level, levels.centre(first, coarsest_armed(first)));
-    const double yardstick = sigma(first) > 0 ? sigma(first) : conditioner_.step();
-    const double distance = std::abs(recent_level() - *summary.baseline);
-    summary.baseline_distance =
-        yardstick > 0 ? std::min(distance / yardstick, std::numeric_limits<double>::max()) : 0;
+    // The keenest windows are the first to stop crossing, so their mean has the least wear in it.
+    const std::size_t keenest = levels.scale_that_shows(0, first, strictness);
+    summary.baseline = in_own_units(level, levels.centre(first, keenest));
+    summary.baseline_distance = distance_from(first, *summary.baseline);
   }
   if (armed()) {
-    const Strictness strictness = rules(context)[level];
-    const std::size_t keenest = levels.scale_that_shows(strictness.floor, strictness);
+    const std::size_t keenest = levels.scale_that_shows(0, Against::present, strictness);
     summary.detectable_shift = unit_ * levels.limit(Against::present, keenest, strictness);
   }
   return summary;

@@ -19,6 +19,12 @@ constexpr float spread_skew = 4;
 
 }  // namespace
 
+void SensorWatch::bridge_gap(std::uint64_t gap) {
+  constexpr double long_gap_readings = 8;
+  if (static_cast<double>(gap) > long_gap_readings * rows_per_reading_) conditioner_.interrupt();
+  if (silence_.alarmed()) tracker_.interrupt();
+}
+
 Signal SensorWatch::end_block(const Context& context) {
   // A running mean that one long gap moves only a little.
   const double rows = static_cast<double>(context.row - block_row_) / block_readings;
@@ -39,7 +45,7 @@ Signal SensorWatch::end_block(const Context& context) {
 }
 
 double SensorWatch::in_own_units(Feature feature, double value) const {
-  return feature == level ? zero_ + unit_ * value : unit_ * value * value;
+  return feature == level ? conditioner_.zero() + unit_ * value : unit_ * value * value;
 }
 
 SensorWatch::Rules SensorWatch::rules(const Context& context) const {
@@ -49,7 +55,8 @@ SensorWatch::Rules SensorWatch::rules(const Context& context) const {
   const auto quantum = static_cast<float>(unit_ > 0 ? conditioner_.quantum() / unit_ : 0);
   const float grain = chance_events * quantum / (window_blocks * block_readings);
   const float doubt = telling_moves * quantum / static_cast<float>(conditioner_.moves() + 1);
-  const float youth = telling_blocks * quantum / (tracker_[level].scale(0).learned.count + 1);
+  const float baseline_blocks = tracker_[level].reference(tracker_.baseline(), 0).count;
+  const float youth = telling_blocks * quantum / (baseline_blocks + 1);
   const bool habitual = tracker_.habitual(context);
   const auto rule = [&](float floor, float events, float skew) {
     return Strictness{

@@ -24,11 +24,12 @@ class SensorWatch {
   Signal update(double reading, const Context& context) {
     swing_ = 0;
     if (std::isnan(reading)) {
-      conditioner_.hold();
       return silence_.extend(shortest_silence, context) ? Signal::silent : Signal::none;
     }
     reading = std::min(std::max(reading, -largest_reading), largest_reading);
     const std::uint64_t gap = silence_.length() + 1;
+    if (gap > 1) [[unlikely]]
+      bridge_gap(gap);
     silence_.end(context);
     if (reading != conditioner_.last()) {
       repeats_.end(context);
@@ -38,13 +39,10 @@ class SensorWatch {
       return Signal::none;
     }
     const Conditioner::Features now = conditioner_.add(reading, gap);
-    if (!conditioner_.primed()) [[unlikely]] {
-      zero_ = conditioner_.median();
-      block_row_ = context.row;
+    if (!conditioner_.primed()) [[unlikely]]
       return Signal::none;
-    }
     swing_ = now.swing;
-    sums_[level] += now.level - zero_;
+    sums_[level] += now.level;
     sums_[roughness] += now.roughness;
     sums_[spread] += std::abs(now.swing);
     return ++summed_ < block_readings ? Signal::none : end_block(context);
@@ -83,6 +81,7 @@ class SensorWatch {
   };
 
   // sensor_watch.cpp
+  void bridge_gap(std::uint64_t gap);
   Signal end_block(const Context& context);
   [[nodiscard]] Rules rules(const Context& context) const;
   [[nodiscard]] double in_own_units(Feature feature, double value) const;
@@ -93,9 +92,9 @@ class SensorWatch {
   [[nodiscard]] DriftKind classify(const Strongest& found, Stretch stretch,
                                    const Rules& strictness) const;
   [[nodiscard]] Contrast contrast(Feature feature, std::size_t k, Stretch stretch) const;
-  [[nodiscard]] std::size_t coarsest_armed(Against regime) const;
+
   [[nodiscard]] double sigma(Against regime) const;
-  [[nodiscard]] double recent_level() const;
+  [[nodiscard]] double distance_from(Against regime, double baseline) const;
   [[nodiscard]] SensorState state() const;
   [[nodiscard]] std::uint64_t rows_of(std::uint64_t readings) const;
 
@@ -103,7 +102,7 @@ class SensorWatch {
   std::array<double, features> sums_{};  ///< Of the block so far.
   std::uint64_t summed_ = 0;
   double swing_ = 0;
-  double zero_ = 0;  ///< The level that its channel counts from.
+
   RunWatch repeats_;
   RunWatch silence_;
   double unit_ = 0;  ///< Channels count in this, to fit a float. Zero until the sensor has moved.

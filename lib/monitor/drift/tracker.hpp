@@ -42,13 +42,19 @@ class Tracker {
   /// For a change of about `size` in `feature`.
   void start_regime(std::size_t feature, double size, const Rules& rules, const Context& context) {
     if (!away()) {
-      home_scale_ = channels_[feature].scale_that_shows(size / size_doubt, rules[feature]);
+      home_scale_ =
+          channels_[feature].scale_that_shows(size / size_doubt, Against::present, rules[feature]);
     }
     for (auto& channel : channels_) channel.restart(!away());
     away_ = 1;
     credit_ = 0;
     waiting_since_ = 0;
     habit_.strike(context);
+  }
+
+  void interrupt() {
+    for (auto& channel : channels_) channel.interrupt();
+    waiting_since_ = 0;
   }
 
   [[nodiscard]] Strongest strongest(const Rules& rules) const {
