@@ -39,6 +39,12 @@ double coin_divergence(double p, double q) {
   return term(p, q) + term(1 - p, 1 - q);
 }
 
+double window_rows(std::size_t scale) {
+  return std::ldexp(2 * shortest_block, static_cast<int>(scale));
+}
+
+}  // namespace
+
 /// The concordance of windows of one length. All doubles, so that it is saved as it lies.
 struct ConcordanceScale {
   /// Newest first: two under test, two that keep the start of a change out of the reference until
@@ -89,10 +95,6 @@ struct ConcordanceScale {
     return 2 * tosses * coin_divergence(value, usual) > freedom * std::expm1(surprise / freedom);
   }
 };
-
-double window_rows(std::size_t scale) { return std::ldexp(2 * shortest_block, int(scale)); }
-
-}  // namespace
 
 void ConceptOptions::validate() const {
   require_between("false_alarm_rows", false_alarm_rows, 100, 1e15);

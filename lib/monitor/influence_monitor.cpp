@@ -32,6 +32,8 @@ constexpr double burst_rows = 48;
 /// Rows below both thresholds that end an alarm, so that one burst gives one event.
 constexpr std::uint64_t calm_rows = 64;
 
+}  // namespace
+
 /// The largest values that one statistic has lately taken. All doubles, so it is saved as it lies.
 struct InfluenceTail {
   std::array<double, stretches> peaks{};  ///< Newest first.
@@ -51,8 +53,6 @@ struct InfluenceTail {
     peaks[0] = 0;
   }
 };
-
-}  // namespace
 
 void InfluenceOptions::validate() const {
   require_between("top", static_cast<double>(top), 1, 10'000);

@@ -1,5 +1,7 @@
 #include "pipeline/model.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace pairstream::pipeline {
@@ -18,7 +20,9 @@ std::size_t Model::bytes(std::size_t dimension, const PipelineOptions& options) 
 RankerStep Model::take(const Lesson& lesson, bool frozen, const Reporter& report) {
   const RankerStep step = frozen ? appraise(serving(), lesson.readings) : learn(lesson);
   concordance_.update(lesson.earlier_score.value_or(step.score), lesson.outcome);
-  for (const Event& event : influence_.update(step.influence, lesson.origin)) report(event.detail);
+  // An unbounded loss may overflow, and the row has been learned by now, so it cannot be refused.
+  const double pull = std::clamp(step.influence, 0.0, std::numeric_limits<double>::max());
+  for (const Event& event : influence_.update(pull, lesson.origin)) report(event.detail);
   for (const Event& event : concept_.update(step.rank, lesson.outcome, lesson.origin.row)) {
     report(event.detail);
     if (relearns_ && std::holds_alternative<DriftEvent>(event.detail)) relearn();

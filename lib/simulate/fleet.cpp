@@ -23,7 +23,9 @@ constexpr double pump_spread = 0.3;
 constexpr double reading_spread = 0.5;
 constexpr double reading_rho = 0.5;
 
-struct Pump {
+}  // namespace
+
+struct SimulatedPump {
   std::string key;
   std::uint64_t remaining_life = 0;
   std::uint64_t life_at_removal = 0;  ///< Zero if it runs until it fails.
@@ -32,8 +34,6 @@ struct Pump {
   std::vector<double> noise;
 };
 
-}  // namespace
-
 void FleetSimulatorOptions::validate() const {
   require_between("machines", static_cast<double>(machines), 1, 1e6);
   require_dimension(sensors);
@@ -41,7 +41,7 @@ void FleetSimulatorOptions::validate() const {
 
 struct FleetSimulator::Impl {
   Random random;
-  std::vector<Pump> pumps;
+  std::vector<SimulatedPump> pumps;
   std::vector<std::string> columns;
   std::vector<double> readings;
   std::string time;
@@ -57,8 +57,8 @@ struct FleetSimulator::Impl {
     }
   }
 
-  Pump install() {
-    Pump pump;
+  SimulatedPump install() {
+    SimulatedPump pump;
     pump.key = fmt::format("pump-{:04}", ++installed);
     pump.gone = false;
     pump.remaining_life = shortest_life + random.below(longest_life - shortest_life);
@@ -72,7 +72,7 @@ struct FleetSimulator::Impl {
     return pump;
   }
 
-  void read(Pump& pump) {
+  void read(SimulatedPump& pump) {
     const double wear = std::exp(-static_cast<double>(pump.remaining_life) / wear_hours);
     for (std::size_t j = 0; j < readings.size(); ++j) {
       pump.noise[j] = reading_rho * pump.noise[j] +
@@ -84,7 +84,7 @@ struct FleetSimulator::Impl {
   }
 
   FleetSample next() {
-    Pump& pump = pumps[rows % pumps.size()];
+    SimulatedPump& pump = pumps[rows % pumps.size()];
     if (pump.gone) pump = install();
     const std::uint64_t hour = 1 + rows++ / pumps.size();
     time = std::to_string(hour);
