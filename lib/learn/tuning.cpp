@@ -147,6 +147,12 @@ std::vector<std::size_t> fold_edges(std::span<const double> weights) {
   return edges;
 }
 
+double stream_ridge(double tuned, double surplus) {
+  // Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
+  constexpr double decay = 0.75;
+  return std::max(tuned / std::pow(std::max(1.0, surplus), decay), finest_ridge);
+}
+
 void Tuning::persist(state::Archive& archive) {
   archive.field("locality", locality);
   archive.field("ridge", ridge);

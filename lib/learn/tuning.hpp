@@ -16,6 +16,12 @@ struct Tuning {
   void persist(state::Archive& archive);
 };
 
+/// Single precision cannot resolve a smaller penalty.
+inline constexpr double finest_ridge = 1e-7;
+
+/// The ridge for a stream with `surplus` times the evidence of the sample that `tuned` suits.
+[[nodiscard]] double stream_ridge(double tuned, double surplus);
+
 /// A stretch for each column, larger where the model with these weights depends on it more, with a
 /// mean square of 1. It keeps the kernel from spending its budget on sensors that do not matter.
 [[nodiscard]] std::vector<float> relevance(const SupportSet& support,

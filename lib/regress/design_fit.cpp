@@ -59,13 +59,13 @@ struct Subset {
     simd::shift_and_scale(features, simd::Floats(features.columns()), inverse_roots);
     mean = centre_and_weigh(features, shares);
     ridge = presence < least_presence ? lone_ridge : stream_ridge;
-    factor.emplace(long_gram(features), ridge);
+    factor = simd::Cholesky(long_gram(features), ridge);
   }
 
   float presence;  ///< Their share of the design's weight.
   float ridge;
   simd::Floats mean;
-  std::optional<simd::Cholesky> factor;
+  simd::Cholesky factor{simd::Matrix(), 0};
 };
 
 /// Minimises one output's risk by ridge regressions of its residuals' pulls. The loss curves no
@@ -166,7 +166,7 @@ WorkingLoss DesignFit::settle(std::span<float> targets) {
 
   const std::optional<Subset> subset =
       absent > 0 ? std::optional(Subset(design_, targets, ridge_, lone_ridge_)) : std::nullopt;
-  const simd::Cholesky& factor = subset ? *subset->factor : whole_factor();
+  const simd::Cholesky& factor = subset ? subset->factor : whole_factor();
   const float lambda = (subset ? subset->ridge : ridge_) / step_gain(loss_);
   const float presence = subset ? subset->presence : 1;
   const simd::Floats mean = subset ? subset->mean : simd::Floats(design_.features.columns());

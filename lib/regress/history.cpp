@@ -23,7 +23,7 @@ bool GapWatch::observe(double clock, std::optional<double> max_step) {
   const auto known = std::ranges::count_if(steps_, [](double past) { return past > 0; });
   const auto alike =
       std::ranges::count_if(steps_, [&](double past) { return gap_in_steps * past >= step; });
-  std::shift_right(steps_.begin(), steps_.end(), 1);
+  std::ranges::copy_backward(std::span(steps_).first(steps_.size() - 1), steps_.end());
   steps_.front() = step;
   return steps_per_usual * alike < known;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
+#include <tuple>
 
 namespace pairstream::regress {
 namespace {
@@ -131,7 +132,7 @@ float OutputBasis::project(Row output, std::span<float> features) const {
 
 simd::Matrix OutputBasis::encode(Rows outputs) const {
   simd::Matrix all(outputs.size(), width());
-  for (std::size_t i = 0; i < outputs.size(); ++i) project(outputs[i], all[i]);
+  for (std::size_t i = 0; i < outputs.size(); ++i) std::ignore = project(outputs[i], all[i]);
   return simd::transposed(all);
 }
 

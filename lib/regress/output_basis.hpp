@@ -43,7 +43,7 @@ class OutputBasis {
 
  private:
   /// Returns the share of k(., output) that the projection loses.
-  float project(Row output, std::span<float> features) const;
+  [[nodiscard]] float project(Row output, std::span<float> features) const;
   void whiten();
 
   std::size_t outputs_;

@@ -10,6 +10,7 @@
 
 #include "core/checks.hpp"
 #include "learn/choices.hpp"
+#include "regress/output_units.hpp"
 #include "regress/shape.hpp"
 #include "regress/tracker.hpp"
 #include "regress/working_loss.hpp"
@@ -19,29 +20,6 @@ namespace {
 
 constexpr std::string_view regressor_kind = "regressor";
 constexpr std::array<std::string_view, 2> regression_loss_names{"squared", "huber"};
-
-/// Between one output and its target, which has a scale of about 1.
-class OutputUnits {
- public:
-  OutputUnits(const Scaler& scaler, std::size_t column)
-      : centre_(scaler.centre()[column]), scale_(1 / scaler.inverse_scale()[column]) {
-    // An output that has yet to vary has no scale, and least squares works in any.
-    if (!std::isnormal(scale_)) scale_ = std::isnormal(centre_) ? std::abs(centre_) : 1;
-  }
-
-  [[nodiscard]] bool known() const { return !std::isnan(centre_); }
-  [[nodiscard]] float target(double output) const {
-    constexpr double limit = 1e12;  // Sums of its square still fit a float.
-    return static_cast<float>(std::clamp((output - centre_) / scale_, -limit, limit));
-  }
-  [[nodiscard]] double output(float target) const {
-    return regress::saturated(centre_ + scale_ * target);
-  }
-
- private:
-  double centre_;
-  double scale_;
-};
 
 bool is_all_missing(Row row) {
   return std::ranges::all_of(row, [](double value) { return std::isnan(value); });
@@ -141,7 +119,7 @@ struct Regressor::Impl {
   }
 
   void rebuild(regress::Past past) {
-    const std::vector<OutputUnits> old_units = units;
+    const std::vector<regress::OutputUnits> old_units = units;
     take_units();
     for (std::size_t t = 0; t < past.fitted.rows(); ++t) {
       for (float& value : past.fitted[t]) value = units[t].target(old_units[t].output(value));
@@ -182,7 +160,7 @@ struct Regressor::Impl {
   regress::Shape dimension;
   RegressorOptions options;
   regress::Tracker tracker;
-  std::vector<OutputUnits> units;
+  std::vector<regress::OutputUnits> units;
   std::vector<regress::WorkingLoss> losses;
   simd::Floats targets;  ///< Scratch.
 };

@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::uint64_t rows_per_look = 32;
 
-/// Single precision cannot resolve a smaller penalty.
-constexpr double finest_ridge = 1e-7;
-/// Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
-constexpr double ridge_power = 0.75;
 /// What is left of the penalty when the fit is carried over, so that it is not paid twice.
 constexpr double carried_ridge_share = 0.03;
 
@@ -144,8 +140,7 @@ void Tracker::watch_range(Row output) {
 
 double Tracker::ridge(double rows) const {
   if (options_.regularization) return step_gain(loss_) * *options_.regularization;
-  const double surplus = std::max(1.0, rows / tuned_rows_);
-  return std::max(tuning_.ridge / std::pow(surplus, ridge_power), finest_ridge);
+  return stream_ridge(tuning_.ridge, rows / tuned_rows_);
 }
 
 DesignFit Tracker::design_fit(const Design& design) const {

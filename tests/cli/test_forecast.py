@@ -4,6 +4,7 @@ import math
 import random
 import re
 import signal
+from itertools import pairwise
 
 import pytest
 from harness import (
@@ -71,7 +72,7 @@ def test_the_summary_compares_the_written_forecasts_with_the_last_value():
     values = autoregression(2000)
     result = forecast([{"x": x, "still": 5} for x in values])
     error = rms([x - made for x, made in zip(values[1:], column(result, "x")[1:], strict=True)])
-    naive = rms([after - before for before, after in zip(values, values[1:], strict=False)])
+    naive = rms([after - before for before, after in pairwise(values)])
     said = re.search(r"is ([\d.]+) times that of repeating the last value", result.err)
     assert float(said[1]) == pytest.approx(error / naive, abs=1e-3)
 
@@ -202,4 +203,4 @@ def test_a_smooth_real_sensor_is_forecast_better_than_by_its_last_value():
     values = [float(row["value"]) for row in parse_csv(path.read_text())]
     made = column(pairstream("forecast", path, "--time", "time", "--ignore", "y"), "value")
     errors = [x - value for x, value in zip(values[1:], made[1:], strict=True)]
-    assert rms(errors) < rms([b - a for a, b in zip(values, values[1:], strict=False)])
+    assert rms(errors) < rms([b - a for a, b in pairwise(values)])

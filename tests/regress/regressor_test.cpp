@@ -113,7 +113,7 @@ TEST_CASE("the exact robust fit is a stationary point of its risk, with missing 
     const auto n = std::ssize(x);
     const Eigen::ArrayXd r = Eigen::Map<Eigen::ArrayXd>(residuals.data(), n);
     Eigen::ArrayXd sizes = r.abs();
-    std::sort(sizes.begin(), sizes.end());
+    std::ranges::sort(std::span(sizes.data(), x.size()));
     const Eigen::VectorXd pulls = r / (1 + (r / (1.5 * sizes[n / 2])).square()).sqrt();
     // The representer theorem: f = sum_i pull_i k(., x_i) / (n lambda), and the pulls balance.
     const Eigen::ArrayXd constant =

@@ -122,7 +122,7 @@ inline ForecastQuality forecast_quality(const Autoregression& process, std::size
     least_squares += std::pow(process.step(path[t - 1], path[t - 2]) - path[t], 2);
     covered += forecast.lower[0] <= path[t] && path[t] <= forecast.upper[0] ? 1 : 0;
   }
-  const auto half = static_cast<double>(rows - rows / 2);
+  const auto half = std::ceil(static_cast<double>(rows) / 2);
   return {squares / least_squares - 1, squares / half / std::pow(process.noise, 2) - 1,
           covered / half};
 }

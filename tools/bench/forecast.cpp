@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <exception>
 #include <filesystem>
 #include <set>
 
@@ -104,9 +106,12 @@ void real_streams() {
 
 }  // namespace
 
-int main() {
+int main() try {
   chains();
   risks();
   nonlinear_autoregressions();
   real_streams();
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }
