@@ -88,7 +88,7 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
   simd::Matrix factor(std::min(budget, count), count);
   simd::Floats residual(count, 1);
   simd::Floats z(candidates.rows());
-  simd::Floats scratch(factor.rows());
+
   std::vector<std::size_t> chosen;
   while (chosen.size() < factor.rows()) {
     const std::size_t pivot = draw_index(residual, random);
@@ -96,7 +96,7 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
     const std::span<float> row = factor[chosen.size()];
     copy_column(candidates, pivot, z);
     radial(z.data(), candidates, row.data());
-    simd::eliminate(factor, chosen.size(), pivot, 0, row, scratch);
+    simd::eliminate(factor, pivot, {0, chosen.size()}, factor, {chosen.size(), 1});
     const float normaliser = 1 / std::sqrt(residual[pivot]);
 
     for (std::size_t i = 0; i < count; ++i) {

@@ -98,7 +98,10 @@ void Batch::close(ScoreModel& model, const Curvature& curvature, const Loss& los
     const auto [least, most] = std::ranges::minmax(std::span(values).first(entries));
     return most - least;
   };
-  if (range(moves) < harmless_move * range(scores)) return model.move(step, -1);
+  if (range(moves) < harmless_move * range(scores)) {
+    model.move(step, -1);
+    return;
+  }
 
   // M knows nothing of rows from a new region, so the batch's own loss has to stop the step.
   const double share = step_share(descent, [&](double tried) {

@@ -21,7 +21,7 @@ class Curvature {
   /// gradient += factor 2 lambda K weights
   void add_penalty(std::span<const float> weights, double factor, std::span<float> gradient) const;
   /// Overwrites g with M^-1 g, and returns g' M^-1 g.
-  double solve(std::span<float> gradient) const;
+  [[nodiscard]] double solve(std::span<float> gradient) const;
   /// k' M^-1 k for the centred features k, estimated on 16 fixed random directions, typically to
   /// within a third. The exact value would cost more than all the rest of an update.
   [[nodiscard]] double leverage(std::span<const float> features) const;

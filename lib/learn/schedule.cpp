@@ -16,7 +16,10 @@ constexpr std::uint64_t rebuilds_per_tuning = 12;
 
 /// Below this, cross-validation is noise and the defaults are the better guess.
 constexpr double least_evidence_to_tune = 80;
-constexpr double evidence_growth_to_tune = 1.5;
+/// Every doubling while the sample still grows, and every second one once it only turns over.
+constexpr double early_growth_to_tune = 1.5;
+constexpr double late_growth_to_tune = 3;
+constexpr double ample_evidence = 900;
 constexpr double evidence_growth_to_rebuild = 3;
 
 }  // namespace
@@ -40,9 +43,9 @@ bool Schedule::rebuild_due() const {
 }
 
 bool Schedule::tuning_due(double stream_evidence) const {
+  const double growth = tuned_on_ < ample_evidence ? early_growth_to_tune : late_growth_to_tune;
   return stream_evidence >= least_evidence_to_tune &&
-         (stream_evidence >= evidence_growth_to_tune * tuned_on_ ||
-          rebuilds_since_tuning_ >= rebuilds_per_tuning);
+         (stream_evidence >= growth * tuned_on_ || rebuilds_since_tuning_ >= rebuilds_per_tuning);
 }
 
 bool Schedule::calibration_due(double stream_weight) const {

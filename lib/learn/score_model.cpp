@@ -77,7 +77,7 @@ void ScoreModel::calibrate(const Sample& sample) {
   std::size_t drawn = 0;
   for (std::size_t i = 0; i < sample.size(); ++i) {
     passed += sample.weight(i);
-    const auto reached = static_cast<std::size_t>(passed / total * scores.size() + 0.5);
+    const auto reached = static_cast<std::size_t>(std::lround(passed / total * scores.size()));
     if (reached <= drawn) continue;
     // A pair's members are stored in random order, so its first is a fair draw.
     support_.features(sample.row(i).first(dimension), features);

@@ -15,15 +15,25 @@ void scale(std::span<float> values, float factor) {
   for (float& value : values) value *= factor;
 }
 
-}  // namespace
-
-void eliminate(const Matrix& source, std::size_t count, std::size_t column, std::size_t from,
-               std::span<float> target, std::span<float> scratch) {
-  for (std::size_t i = 0; i < count; ++i) scratch[i] = -source[i][column];
-  add_rows(source.block(0, count, from), scratch, target.subspan(from));
+/// Solves U' X = B in place. `finish(j)` must divide row j by its pivot. Where B is U itself, the
+/// columns left of the diagonal are skipped.
+template <class Finish>
+void substitute(const Matrix& u, Matrix& b, Finish finish) {
+  constexpr std::size_t panel = 4;  // A single row would wait on each of its sums in turn.
+  for (std::size_t first = 0; first < u.rows(); first += panel) {
+    const std::size_t count = std::min(panel, u.rows() - first);
+    const std::size_t from = &u == &b ? first - first % lanes : 0;
+    eliminate(u, first, {0, first}, b, {first, count}, from);
+    for (std::size_t j = first; j < first + count; ++j) {
+      if (j > first) eliminate(u, j, {first, j - first}, b, {j, 1}, from);
+      finish(j);
+    }
+  }
 }
 
-Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), scratch_(upper_.rows()) {
+}  // namespace
+
+Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), floors_(upper_.rows()) {
   factor(ridge);
 }
 
@@ -34,15 +44,16 @@ void Cholesky::refactor(const Matrix& a, float ridge) {
 
 void Cholesky::factor(float ridge) {
   for (std::size_t j = 0; j < upper_.rows(); ++j) {
+    floors_[j] = ridge + pivot_jitter * upper_[j][j] + smallest_pivot;
+  }
+  substitute(upper_, upper_, [&](std::size_t j) {
     const std::span<float> row = upper_[j];
-    const float floor = ridge + pivot_jitter * row[j] + smallest_pivot;
-    eliminate(upper_, j, j, j - j % lanes, row, scratch_);
     // A negative remainder is rounding alone, and shows how little of this row can be trusted.
-    const float pivot = std::sqrt(std::abs(row[j]) + floor);
+    const float pivot = std::sqrt(std::abs(row[j]) + floors_[j]);
     std::ranges::fill(row.first(j), 0.F);
     scale(row.subspan(j), 1 / pivot);
     row[j] = pivot;
-  }
+  });
 }
 
 void Cholesky::whiten(std::span<float> x) const {
@@ -62,12 +73,7 @@ void Cholesky::solve(std::span<float> x) const {
 }
 
 Matrix Cholesky::whiten(Matrix b) const {
-  Floats column(upper_.rows());
-  for (std::size_t j = 0; j < upper_.rows(); ++j) {
-    for (std::size_t i = 0; i < j; ++i) column[i] = -upper_[i][j];
-    add_rows(b.block(0, j), column, b[j]);
-    scale(b[j], 1 / upper_[j][j]);
-  }
+  substitute(upper_, b, [&](std::size_t j) { scale(b[j], 1 / upper_[j][j]); });
   return b;
 }
 

@@ -29,14 +29,9 @@ class Cholesky {
   void factor(float ridge);
 
   Matrix upper_;
-  Floats scratch_;
+  Floats floors_;  ///< Per pivot, while factoring.
 };
 
 [[nodiscard]] Matrix identity(std::size_t size);
-
-/// target -= sum_{i < count} source[i][column] source[i], from column `from` on: the one step that
-/// elimination repeats. `from` is a multiple of `lanes`, and `scratch` holds `count` floats.
-void eliminate(const Matrix& source, std::size_t count, std::size_t column, std::size_t from,
-               std::span<float> target, std::span<float> scratch);
 
 }  // namespace pairstream::simd

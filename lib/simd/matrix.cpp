@@ -38,6 +38,17 @@ void times_upper(Block a, Block u, float* out) {
   }
 }
 
+void eliminate(const float* multipliers, std::size_t step, const Block& b, std::size_t rows,
+               float* out) {
+  if (rows == panel_rows) {
+    add_panel<panel_rows, panel_vectors, float, true>({multipliers, 1, step}, b, out, b.stride);
+    return;
+  }
+  for (std::size_t r = 0; r < rows; ++r) {
+    add_panel<1, row_vectors, float, true>({multipliers + r, 0, step}, b, out + r * b.stride, 0);
+  }
+}
+
 void gram(Block a, float* out) {
   constexpr std::size_t chunk = 48;  // Rows that stay in the first-level cache together.
   for (std::size_t first = 0; first < a.rows; first += chunk) {
@@ -128,6 +139,7 @@ namespace pairstream::simd {
 HWY_EXPORT(add_rows);
 HWY_EXPORT(dot);
 HWY_EXPORT(dot_rows);
+HWY_EXPORT(eliminate);
 HWY_EXPORT(gram);
 HWY_EXPORT(shift_and_scale);
 HWY_EXPORT(squared_residual);
@@ -181,6 +193,13 @@ Matrix gram(Block a) {
   Matrix product(a.columns, a.columns);
   add_gram(a, product);
   return product;
+}
+
+void eliminate(const Matrix& u, std::size_t column, RowRange known, Matrix& b, RowRange target,
+               std::size_t from) {
+  HWY_DYNAMIC_DISPATCH(eliminate)(&u[known.first][column], u.columns(),
+                                  b.block(known.first, known.count, from), target.count,
+                                  &b[target.first][from]);
 }
 
 void add_gram(const Block& a, Matrix& sum) { HWY_DYNAMIC_DISPATCH(gram)(a, sum.values().data()); }

@@ -94,6 +94,16 @@ void add_times_upper(const Block& a, const Matrix& u, Matrix& sum);
 /// a l' for a lower triangular l.
 [[nodiscard]] Matrix times_lower_transposed(Block a, const Matrix& l);
 
+struct RowRange {
+  std::size_t first;
+  std::size_t count;
+};
+
+/// The step that elimination repeats: b[target.first + r] -= sum_i u[i][column + r] b[i], over the
+/// `known` rows i and from column `from` on, a multiple of `lanes`. Four target rows are quickest.
+void eliminate(const Matrix& u, std::size_t column, RowRange known, Matrix& b, RowRange target,
+               std::size_t from = 0);
+
 /// The upper triangle of a' a. What lies below the diagonal is unspecified.
 [[nodiscard]] Matrix gram(Block a);
 /// sum += gram(a)

@@ -25,8 +25,8 @@ struct Left {
   std::size_t inner_step;
 };
 
-/// out += a b, on Rows rows and Vectors vectors of columns, all held in registers.
-template <std::size_t Rows, std::size_t Vectors, class T>
+/// out += a b (or -=), on Rows rows and Vectors vectors of columns, all held in registers.
+template <std::size_t Rows, std::size_t Vectors, class T, bool Subtract = false>
 HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
   const hn::CappedTag<T, lanes> tag;
   constexpr std::size_t width = hn::MaxLanes(tag);
@@ -38,8 +38,9 @@ HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_str
   for (std::size_t k = 0; k < b.rows; ++k) {
     HWY_UNROLL(16)
     for (std::size_t s = 0; s < sums.size(); ++s) {
-      sums[s] = hn::MulAdd(hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]),
-                           hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width), sums[s]);
+      const auto left = hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]);
+      const auto right = hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width);
+      sums[s] = Subtract ? hn::NegMulAdd(left, right, sums[s]) : hn::MulAdd(left, right, sums[s]);
     }
   }
   HWY_UNROLL(16)
@@ -49,13 +50,13 @@ HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_str
 }
 
 /// out += a b on Rows rows: the widest tiles first, then narrower ones for what is left.
-template <std::size_t Rows, std::size_t Vectors, class T>
+template <std::size_t Rows, std::size_t Vectors, class T, bool Subtract = false>
 HWY_INLINE void add_panel(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
   constexpr std::size_t step = Vectors * hn::MaxLanes(hn::CappedTag<T, lanes>());
   for (; b.columns >= step; b.columns -= step, b.data += step, out += step) {
-    add_tile<Rows, Vectors>(a, b, out, out_stride);
+    add_tile<Rows, Vectors, T, Subtract>(a, b, out, out_stride);
   }
-  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1>(a, b, out, out_stride);
+  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1, T, Subtract>(a, b, out, out_stride);
 }
 
 // Twelve sums and their operands fill the sixteen registers of AVX2.
