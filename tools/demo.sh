@@ -16,9 +16,9 @@ show() {
   eval "$1"
 }
 
-show 'pairstream simulate sensors --rows 200000 --change shift --change-row 150000 --change-size 3 > machine.csv'
+show 'pairstream simulate sensors --rows 200000 --change shift --at 150000 --size 3 > machine.csv'
 show 'head -n 3 machine.csv'
 show 'pairstream run machine.csv --target y --state machine.state --events events.jsonl --report report.html > scores.csv'
 show 'tail -n 3 scores.csv'
-show "grep '\"drift\",' events.jsonl | grep -v ready"
+show "grep onset events.jsonl"
 printf '\nThe command is build/release/bin/pairstream. Open build/demo/report.html for the charts.\n'

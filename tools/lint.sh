@@ -3,7 +3,7 @@
 source "$(dirname "$0")/setup/common.sh"
 
 install_packages build test python bench lint
-use_python python bench lint
+use_python test python bench lint
 git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
 shellcheck -x -P SCRIPTDIR .ci/run tools/*.sh
 ruff format --check --quiet .

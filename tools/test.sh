@@ -11,4 +11,5 @@ build release
 [[ -d ${PAIRSTREAM_DATA:-../shared/data} ]] ||
   echo "Tests on real streams will be skipped: PAIRSTREAM_DATA names no folder." >&2
 ctest --test-dir build/release --output-on-failure --parallel "$(getconf _NPROCESSORS_ONLN)"
-PAIRSTREAM_BIN=$PWD/build/release/bin PYTHONPATH=$PWD/build/release/python pytest -q -rs -n auto tests
+PAIRSTREAM_BIN=$PWD/build/release/bin PYTHONPATH=$PWD/build/release/python \
+  pytest -q -rs -n auto --dist loadfile tests
