@@ -9,6 +9,6 @@ int main() {
   for (int i = 0; i < 6000; ++i) {
     const auto row = pump.next();
     const auto step = pipeline.update(row.readings, row.outcome);  // .score, .rank, .events
-    for (const auto& event : step.events) std::cout << to_json(event, pump.columns()) << '\n';
+    for (const auto& event : step.events) std::cout << to_json(event, pipeline.schema()) << '\n';
   }
 }
