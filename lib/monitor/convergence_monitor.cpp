@@ -1,5 +1,7 @@
 #include "pairstream/convergence_monitor.hpp"
 
+#include <algorithm>
+
 #include "core/checks.hpp"
 #include "monitor/convergence_record.hpp"
 #include "monitor/convergence_scale.hpp"
@@ -34,12 +36,17 @@ constexpr double rising_slope = 0.25;
 Convergence convergence_verdict(const ConvergenceRecord& record, double slope, Convergence last) {
   const double distance = record.distances().back();
   if (distance < negligible_distance) return Convergence::converging;
-  if (distance < large_distance && slope < rising_slope) {
+  // A random walk has lulls, so a stream that was escaping must stay calm for a whole doubling.
+  const auto lately = record.distances().last(ConvergenceRecord::checks_per_doubling + 1);
+  const bool lull = last == Convergence::not_converging && distance > small_distance &&
+                    std::ranges::max(lately) > large_distance;
+  if (distance < large_distance && slope < rising_slope && !lull) {
     const bool settles = slope < falling_slope || last == Convergence::converging ||
                          (distance < small_distance && record.mature());
     return settles ? Convergence::converging : Convergence::undecided;
   }
-  const bool escapes = slope > steep_slope && (record.mature() || distance > vast_distance);
+  const bool escapes = record.mature() ? slope > steep_slope || distance > vast_distance
+                                       : slope > steep_slope && distance > vast_distance;
   return escapes || last == Convergence::not_converging ? Convergence::not_converging
                                                         : Convergence::undecided;
 }

@@ -15,6 +15,7 @@ namespace pairstream {
 class ConvergenceRecord {
  public:
   static constexpr std::size_t features = 64;
+  static constexpr std::size_t checks_per_doubling = 4;
   static constexpr std::uint64_t first_length = 64;
 
   /// The length of the record at which `add` is due.
@@ -33,7 +34,6 @@ class ConvergenceRecord {
   void persist(state::Archive& archive);
 
  private:
-  static constexpr std::size_t checks_per_doubling = 4;
   /// From n/4 to n.
   static constexpr std::size_t kept_means = 2 * checks_per_doubling + 1;
 

@@ -15,7 +15,7 @@ constexpr std::string_view drift_monitor_kind = "drift_monitor";
 /// Two of the finest blocks, so that an event waits three rows or so on average.
 constexpr std::size_t drift_batch_rows = 8;
 
-const DriftOptions& validated(const DriftOptions& options) {
+DriftOptions validated(const DriftOptions& options) {
   options.validate();
   return options;
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "core/random.hpp"
@@ -44,8 +45,8 @@ struct MeanEmbedding::Impl {
   std::uint64_t rows = 0;
   std::vector<double> scratch;
 
-  Impl(std::size_t width, const MeanEmbeddingOptions& given)
-      : dimension(require_dimension(width)), options(given), scratch(width) {
+  Impl(std::size_t width, MeanEmbeddingOptions given)
+      : dimension(require_dimension(width)), options(std::move(given)), scratch(width) {
     options.validate();
     if (const auto& scaling = options.scaling;
         scaling && (scaling->centre.size() != width || scaling->scale.size() != width)) {

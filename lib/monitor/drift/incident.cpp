@@ -1,7 +1,7 @@
 #include "monitor/drift/incident.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <tuple>
 #include <utility>
 
 namespace pairstream::drift {
@@ -16,8 +16,9 @@ constexpr std::uint64_t longest_aftermath = 1024;
 constexpr float naming_strength = 0.7F;
 
 void sort_strongest_first(std::span<Located> changes) {
-  std::ranges::stable_sort(changes, std::greater(),
-                           [](const Located& each) { return each.finding.strength; });
+  std::ranges::sort(changes, [](const Located& a, const Located& b) {
+    return std::tie(b.finding.strength, a.columns) < std::tie(a.finding.strength, b.columns);
+  });
 }
 
 /// The sensors of the changes, the first change's first, and those that have nearly changed.
