@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/checks.hpp"
+#include "learn/tuning.hpp"
 
 namespace pairstream {
 namespace {
@@ -17,10 +18,6 @@ constexpr double least_faded_rows = 64;
 
 /// A batch is at most this share of the stream, so the first rows each move the model at once.
 constexpr double largest_batch_share = 1.0 / 32;
-/// Single precision cannot resolve a smaller penalty.
-constexpr double smallest_ridge = 1e-7;
-/// Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
-constexpr double ridge_decay = 0.75;
 /// A fitted model orders many pairs with confidence, and those add no curvature.
 constexpr double fitted_stiffness = 0.5;
 
@@ -96,10 +93,8 @@ double choose_lambda(const RankerOptions& options, const Sample& sample, double 
     return *options.regularization /
            std::pow(std::max(sample.total(), 1.0), options.regularization_decay);
   }
-  // A stream with more evidence than the sample needs less of a ridge.
-  const double surplus = std::max(1.0, evidence / static_cast<double>(sample.size()));
-  return fitted_stiffness * stiffness *
-         std::max(ridge / std::pow(surplus, ridge_decay), smallest_ridge) / 2;
+  const double surplus = evidence / static_cast<double>(sample.size());
+  return fitted_stiffness * stiffness * stream_ridge(ridge, surplus) / 2;
 }
 
 Scaling rearranged(const Scaling& scaling, ColumnMap columns) {

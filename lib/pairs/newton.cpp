@@ -16,6 +16,28 @@ constexpr double roughest_step = 0.1;
 /// A gradient this small beside the terms of its sum is rounding error.
 constexpr double gradient_rounding = 1e-14;
 
+/// As step_share, but it does not stop far short of a sharp bend, where the next step would only
+/// overshoot again. The last call of `derivative` is at the share that it returns.
+template <class Derivative>
+double close_step_share(double descent, Derivative derivative) {
+  constexpr int most_bisections = 40;
+  double slope = 0;
+  double beyond = 0;
+  double share = step_share(descent, [&](double tried) {
+    slope = derivative(tried);
+    if (!(slope <= 0)) beyond = tried;
+    return slope;
+  });
+  double before = share;
+  for (int k = 0; k < most_bisections && before > 0 && before < beyond; ++k) {
+    if (std::abs(slope) < descent / 2) break;
+    share = (before + beyond) / 2;
+    slope = derivative(share);
+    (slope <= 0 ? before : beyond) = share;
+  }
+  return share;
+}
+
 }  // namespace
 
 Dense solve_hessian(const Risk& risk, const Dense& weights, Bend bend, const Metric& metric,
@@ -61,7 +83,7 @@ Progress minimise(const Risk& risk, Dense& weights, Limits limits, std::size_t p
       return {true, iteration + 1};
     }
     Dense trial;
-    const double share = step_share(simd::dot(at.gradient, step), [&](double tried) {
+    const double share = close_step_share(simd::dot(at.gradient, step), [&](double tried) {
       trial = weights;
       simd::add(trial, -tried, step);
       at = risk.slope(trial);

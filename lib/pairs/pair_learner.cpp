@@ -60,7 +60,9 @@ void PairLearner::learn(Row example, double outcome) {
     sample_.favour_recent();
     schedule_.hasten();
   }
-  if (schedule_.rebuild_due()) rebuild(inherit());
+  // A young or forgetful model is meant to move.
+  const bool steady = !options_.half_life && sample_.total() > sample_.capacity() / 4.0;
+  if (schedule_.rebuild_due() || (steady && model_.has_strayed())) rebuild(inherit());
 }
 
 void PairLearner::pair_with_partners(double rate) {
@@ -194,11 +196,15 @@ void PairLearner::rebuild(const Inheritance& old) {
   const double stiffness = std::accumulate(at_zero.begin(), at_zero.end(), 0.0);
   risk.lambda = choose_lambda(options_, sample_, tuning_.ridge, stiffness, known);
   if (!std::isnormal(risk.lambda)) return;
+  pairs::Metric metric = risk.metric(risk.slope(weights));
   // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
-  if (known <= static_cast<double>(sample_.capacity())) {
+  // Later that is so only if the steps have gone wrong.
+  if (known <= static_cast<double>(sample_.capacity()) ||
+      pairs::contradicts(risk, weights, metric, pairs::Examples::of(sample_))) {
     pairs::minimise(risk, weights, refit_limits, refit_passes);
+    metric = risk.metric(risk.slope(weights));
   }
-  model_ = {form_, basis, weights, risk.metric(risk.slope(weights)), risk.lambda};
+  model_ = {form_, basis, weights, metric, risk.lambda};
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
 }
 

@@ -16,6 +16,7 @@ TrackedModel::TrackedModel(Form form, SupportSet support)
       turn_(basis_->whitener()),
       diagonal_(zero_weights(form, basis_->width())),
       weights_(diagonal_),
+      start_(diagonal_),
       raw_(diagonal_) {}
 
 TrackedModel::TrackedModel(Form form, std::shared_ptr<const SupportBasis> basis,
@@ -26,6 +27,7 @@ TrackedModel::TrackedModel(Form form, std::shared_ptr<const SupportBasis> basis,
       turn_(metric.turn.after(basis_->whitener())),
       diagonal_(metric.diagonal),
       weights_(metric.turn.forward(weights)),
+      start_(weights_),
       raw_(turn_.back(weights_)) {}
 
 double TrackedModel::value(Row a, Row b) const {
@@ -74,6 +76,21 @@ void TrackedModel::step(PairBlock& block, const Loss& loss, double share) {
   if (part != 1) move_by(part);
   std::swap(weights_, weights);
   std::swap(raw_, raw);
+  judge_distance();
+}
+
+void TrackedModel::judge_distance() {
+  // A confident model has little curvature, and contrary outcomes would sweep it away unresisted.
+  constexpr double furthest_share = 1.0 / 3;
+  double moved = 0;
+  double size = 0;
+  for (std::size_t k = 0; k < start_.values().size(); ++k) {
+    const double curvature = 1 / diagonal_.values()[k];
+    const double move = weights_.values()[k] - start_.values()[k];
+    moved += curvature * move * move;
+    size += curvature * start_.values()[k] * start_.values()[k];
+  }
+  strayed_ = moved > furthest_share * furthest_share * size;
 }
 
 void TrackedModel::persist(state::Archive& archive) {
@@ -86,6 +103,8 @@ void TrackedModel::persist(state::Archive& archive) {
   archive.field("turn", turn.values());
   archive.field("diagonal", diagonal_.values());
   archive.field("weights", weights_.values());
+  archive.field("start", start_.values());
+  archive.field("strayed", strayed_);
   if (!archive.loading()) return;
   turn_ = Transform(std::move(turn));
   raw_ = turn_.back(weights_);

@@ -22,6 +22,9 @@ class TrackedModel {
   /// they add, and of that `share` of the penalty. It stops short where they would overshoot.
   void step(PairBlock& block, const Loss& loss, double share);
 
+  /// Whether the steps have taken it so far that its metric no longer holds.
+  [[nodiscard]] bool has_strayed() const { return strayed_; }
+
   [[nodiscard]] const std::shared_ptr<const SupportBasis>& basis() const { return basis_; }
   [[nodiscard]] const SupportSet& support() const { return basis_->support(); }
   [[nodiscard]] const Dense& raw_weights() const { return raw_; }
@@ -30,6 +33,8 @@ class TrackedModel {
   void persist(state::Archive& archive);
 
  private:
+  void judge_distance();
+
   Form form_;
   std::shared_ptr<const SupportBasis> basis_;
   double lambda_ = 0;
@@ -37,7 +42,9 @@ class TrackedModel {
   Transform turn_;
   Dense diagonal_;
   Dense weights_;  ///< On the turned features.
-  Dense raw_;      ///< The same, on the raw ones.
+  Dense start_;    ///< The same, when the metric was measured.
+  bool strayed_ = false;
+  Dense raw_;  ///< `weights_`, on the raw features.
 
   struct {
     Dense gradient, step, weights, raw, start, moves, slopes, spare;

@@ -70,4 +70,21 @@ std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
   return errors;
 }
 
+bool contradicts(const Risk& risk, const Dense& weights, const Metric& metric,
+                 const Examples& examples) {
+  constexpr double clear_ratio = 4;
+  const auto gradient_without = [&](std::size_t first) {
+    Examples half = examples;
+    for (std::size_t i = first; i < half.outcomes.size(); i += 2) half.outcomes[i] = missing;
+    const PairSet pairs(risk.pairs.basis(), risk.pairs.rows().width(), half, rebuild_pairs / 2, 0);
+    return Risk{pairs, risk.form, risk.loss, risk.lambda}.slope(weights).gradient;
+  };
+  const Dense odd = gradient_without(0);
+  Dense sum = gradient_without(1);
+  Dense gap = sum;
+  simd::add(sum, 1, odd);
+  simd::add(gap, -1, odd);
+  return simd::dot(sum, metric.solve(sum)) > clear_ratio * simd::dot(gap, metric.solve(gap));
+}
+
 }  // namespace pairstream::pairs

@@ -19,4 +19,9 @@ inline constexpr std::uint64_t rebuild_pairs = 65536;
                                                   std::span<const std::size_t> edges, Form form,
                                                   const Loss& loss, std::span<const double> ridges);
 
+/// Whether the risk's gradient at `weights` is clearly more than the noise of its sample, as judged
+/// by how far the gradients of the odd and the even examples differ.
+[[nodiscard]] bool contradicts(const Risk& risk, const Dense& weights, const Metric& metric,
+                               const Examples& examples);
+
 }  // namespace pairstream::pairs

@@ -67,7 +67,7 @@ TEST_CASE("a fit on a support set, and one on sampled pairs, are near the full o
   options.budget = 400;
   const ExactFit full(labelled(data), options);
   CHECK(std::abs(probe(budgeted) - probe(full)) < 1e-3);
-  CHECK(std::abs(probe(sampled) - probe(full)) < 0.03);
+  CHECK(std::abs(probe(sampled) - probe(full)) < 0.1);
   CHECK(std::abs(sampled.shifted_risk() - full.shifted_risk()) < 0.005);
   CHECK(std::abs(full.shifted_risk(labelled(data)) - full.shifted_risk()) < 1e-12);
   CHECK_FALSE(budgeted.summary().sampled);

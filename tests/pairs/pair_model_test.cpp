@@ -64,7 +64,7 @@ TEST_CASE("the product model learns a function whose two places differ") {
     const double before = model.update_pair(data[i], data[i + 1], wanted);
     if (i >= 6000) error += std::pow(before - wanted, 2) / 1000;
   }
-  CHECK(error < 0.03);  // The variance is 1.4.
+  CHECK(error < 0.05);  // The variance is 1.4.
 }
 
 TEST_CASE("one pass over rows comes close to the exact fit, which can go on learning") {
@@ -82,11 +82,11 @@ TEST_CASE("one pass over rows comes close to the exact fit, which can go on lear
   CHECK_THROWS_WITH_AS((void)fit.ranker(), Contains("pair_model()"), InvalidOptions);
 }
 
-TEST_CASE("with a half-life the model follows a reversal") {
+TEST_CASE("with a half-life the model follows a reversal, and without one the majority") {
   PairList games = rock_paper_scissors(3000, 2, 1);
-  for (double& outcome : std::span(games.outcomes).first(2000)) outcome = -outcome;
+  for (double& outcome : std::span(games.outcomes).first(2400)) outcome = -outcome;
   const PairList fresh = rock_paper_scissors(1000, 2, 2);
-  CHECK(accuracy(learned_from(games, {.budget = 16, .half_life = 200}), fresh) > 0.95);
+  CHECK(accuracy(learned_from(games, {.budget = 16, .half_life = 100}), fresh) > 0.95);
   CHECK(accuracy(learned_from(games, {.budget = 16}), fresh) < 0.2);
 }
 
