@@ -4,7 +4,18 @@ import re
 import subprocess
 
 import pytest
-from harness import command, eventually, inspect, pairstream, running, simulated, to_csv, to_jsonl
+from harness import (
+    PROGRAM,
+    ROOT,
+    command,
+    eventually,
+    inspect,
+    pairstream,
+    running,
+    simulated,
+    to_csv,
+    to_jsonl,
+)
 
 
 def concordance(scores, outcomes):
@@ -65,6 +76,10 @@ def test_score_finds_columns_by_name_and_leaves_the_model_alone(pump, state):
     assert state.read_bytes() == saved
     expected = concordance(plain.scores, [row["y"] for row in fresh])
     assert float(plain.err.split("concordance")[1]) == pytest.approx(expected, abs=1e-4)
+    assert (
+        "conflicts"
+        in pairstream("score", "--state", state, "--ignore", 1, stdin=to_csv(fresh), status=1).err
+    )
     assert "lacks" in pairstream("score", "--state", state, stdin="a,b\n1,2\n", status=1).err
 
 
@@ -130,6 +145,7 @@ def test_input_with_no_usable_row_fails_and_saves_nothing(state):
         ("run --target temprature", "did you mean 'temperature'"),
         ("watch --encoding nope", "iconv"),
         ("watch --metrics nope", "PORT"),
+        ("watch --time y --date-format %F_%H", "%H"),
         ("watch --no-such-option", "--no-such-option"),
         ("score", "--state"),
         ("simulate nope --rows 1", "sensors"),
@@ -164,3 +180,13 @@ def test_progress_is_shown_on_a_terminal():
         assert eventually(lambda: b"\r\x1b[K2 rows in" in os.read(screen, 4096))
     os.close(screen)
     os.close(terminal)
+
+
+def test_the_examples_in_the_manual_run(tmp_path):
+    page = (ROOT / "docs/command-line.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.S))
+    environment = {**os.environ, "PATH": f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}"}
+    shell = ["bash", "-e", "-o", "pipefail", "-c", script]
+    output = subprocess.check_output(shell, cwd=tmp_path, env=environment, text=True)
+    assert '"type":"drift"' in output
+    assert "key,score,rank" in output

@@ -59,7 +59,7 @@ def metrics_url(live):
 def test_rows_published_while_the_service_is_down_or_twice_are_learned_once(pump, tmp_path):
     port = free_port()
     (tmp_path / "broker.conf").write_text(
-        f"listener {port} 127.0.0.1\nallow_anonymous true\nlog_type subscribe\nlog_type information\n"
+        f"listener {port} 127.0.0.1\nallow_anonymous true\nlog_type all\n"
     )
     (tmp_path / "rank-pumps.sh").write_text(recipe("rank-pumps.sh"))
     environment = {
@@ -82,7 +82,7 @@ def test_rows_published_while_the_service_is_down_or_twice_are_learned_once(pump
         options = {"cwd": tmp_path, "env": environment, "start_new_session": True}
         with running(["bash", "rank-pumps.sh"], **options) as service:
             try:
-                eventually(lambda: "plant/pumps/#" in broker.line("err"))
+                eventually(lambda: "SUBACK to pairstream" in broker.line("err"))
                 publish(meanwhile)
                 eventually(lambda: scores.exists() and f"\n{row}," in scores.read_text())
             finally:

@@ -56,6 +56,20 @@ def test_an_ambiguous_date_asks_for_its_format_only_when_it_matters(fleet):
     pairstream("watch", "--key", "key", "--time", "time", stdin=text)
 
 
+def test_zones_count_and_a_garbled_time_is_a_bad_row():
+    times = ["12:00:00Z", "17:30:00+05:30", "08:00:30-0400", "12:00:-5", *["1:01:01 PM +01"] * 2]
+    rows = [
+        {"key": i > 0, "time": f"2024-03-01 {time}", "a": i % 2} for i, time in enumerate(times)
+    ]
+    result = pairstream(
+        "watch", "--key", "key", "--time", "time", "--stale-time", 60, stdin=to_csv(rows)
+    )
+    assert [(event["type"], event["time"][11:]) for event in result.events] == [
+        ("stale", times[-1])
+    ]
+    assert "row 4" in result.err
+
+
 def test_a_failure_counts_though_its_readings_are_bad_and_an_unknown_status_does_not(state):
     text = "key,a,status\np,1.5,\np,2.5,\np,3.5,exploded\np,inf,Failed\n"
     result = pairstream("run", "--key", "key", "--status", "status", "--state", state, stdin=text)

@@ -57,6 +57,8 @@ SAME_ROWS = {
     "empty rows": PLAIN.replace("\n", "\n\n  \n,,,\n"),
     "delimiters at line ends": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "titles": "Pump 7 report,,,\n,,,\nSerial,12345,,\n" + PLAIN,
+    "more details than rows": "Serial,12345\n" * 60 + PLAIN,
+    "wavelengths for names": "when,400.5,410.5,y\n" + BODY,
     "comments": "# Exported 2024-03-05, by the logger, at noon, today\n" + PLAIN,
     "Excel's hint": "sep=;\n" + european(PLAIN),
     "units": HEADER + "\n,°C,rpm,-\n" + BODY,
@@ -154,6 +156,13 @@ def test_the_decimal_option_settles_an_ambiguous_number(mark, cell):
         return f"a\ty\n{first}\t1\n5\t0\n900\t1\n2\t0\n700\t1\n"
 
     assert scores(file("1,234"), "--decimal", mark) == scores(file(cell))
+
+
+def test_names_match_in_any_case_of_any_script_and_exact_ones_come_first(state):
+    text = to_jsonl(
+        {"t": i % 3, "T": i % 5, "TEMPÉRATURE": i % 7, "Marker 1.2": 1} for i in range(9)
+    )
+    assert columns_of(text, state, "--ignore", "T,température") == ["t", "Marker 1.2"]
 
 
 def test_one_column_with_decimal_commas_is_not_two(state):

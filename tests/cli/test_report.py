@@ -10,7 +10,8 @@ INKED_CHARTS = """
 return [...document.querySelectorAll('.chart')].map((chart) => {
   const canvas = chart.querySelector('canvas');
   const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
-  return pixels.filter((alpha, i) => i % 4 === 3 && alpha > 150 && pixels[i - 3] < 150).length > 200;
+  const isLine = (alpha, i) => i % 4 === 3 && alpha > 150 && pixels[i - 3] < 150;
+  return pixels.filter(isLine).length > 200;
 })"""
 
 

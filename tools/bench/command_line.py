@@ -1,4 +1,4 @@
-"""Times the command line as a whole process, beside Vowpal Wabbit's linear model on the same rows."""
+"""Times the command line as a whole process, beside Vowpal Wabbit on the same rows."""
 
 import json
 import os
@@ -88,9 +88,8 @@ def compare(folder: Path, rows: int) -> None:
     for name, (wall, processor) in times.items():
         verdict = "met" if wall <= MOST_TIMES_VW * peer else "MISSED"
         target = f"at most {MOST_TIMES_VW}: {verdict}" if name == "`run`, CSV" else ""
-        print(
-            f"| {rows:,} | {name} | {wall * 1e3:,.1f} | {processor * 1e3:,.1f} | {wall / peer:.2f} | {target} |"
-        )
+        figures = f"{wall * 1e3:,.1f} | {processor * 1e3:,.1f} | {wall / peer:.2f}"
+        print(f"| {rows:,} | {name} | {figures} | {target} |")
 
 
 def main() -> None:

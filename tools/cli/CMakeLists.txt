@@ -23,7 +23,7 @@ string(CONFIGURE "${page}" page @ONLY)
 configure_file(report/page.cpp.in page.cpp @ONLY)
 set(page_source ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 set_source_files_properties(${page_source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
-# GCC wrongly sees an unset variable deep inside the date library.
+# GCC finds an unset variable in how the date library reads seconds, which it is never asked to.
 set_source_files_properties(
   input/times.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 

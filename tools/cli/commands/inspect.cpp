@@ -15,13 +15,18 @@ namespace {
 nlohmann::ordered_json describe_checkpoint(ByteView checkpoint) {
   using Json = nlohmann::ordered_json;
   const std::string kind = checkpoint_kind(checkpoint);
+  const auto summary_of = [&](const std::string& summary) {
+    return Json{{"kind", kind}, {"summary", Json::parse(summary)}};
+  };
   if (kind == "forecaster") return Json::parse(describe_forecaster(checkpoint));
   if (kind == "pair_model") return Json::parse(describe_pair_model(checkpoint));
-  if (kind == "ranker") {
-    const Ranker ranker = Ranker::load(checkpoint);
-    return {{"kind", kind},
-            {"dimension", ranker.dimension()},
-            {"summary", Json::parse(to_json(ranker.summary()))}};
+  if (kind == "ranker") return summary_of(to_json(Ranker::load(checkpoint).summary()));
+  if (kind == "drift_monitor") {
+    const DriftMonitor monitor = DriftMonitor::load(checkpoint);
+    return summary_of(to_json(monitor.summary(), Schema::numbered(monitor.dimension())));
+  }
+  if (kind == "convergence_monitor") {
+    return summary_of(to_json(ConvergenceMonitor::load(checkpoint).summary()));
   }
   return Json::parse(to_json(Stream::load(checkpoint)));
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -21,27 +22,56 @@ namespace {
 /// The saved model, or each key's own.
 class SavedModels {
  public:
-  explicit SavedModels(Stream stream) : stream_(std::move(stream)) {
-    if (stream_.options().learning == Learning::none) {
+  explicit SavedModels(ByteView checkpoint) {
+    if (checkpoint_kind(checkpoint) == "ranker") {
+      model_ = std::make_shared<Ranker>(Ranker::load(checkpoint));
+      return;
+    }
+    Stream stream = Stream::load(checkpoint);
+    if (stream.options().learning == Learning::none) {
       throw InvalidState("the checkpoint was saved by watch, so it has no model to score with");
     }
-    if (!per_key()) model_ = stream_.snapshot();
+    columns_ = stream.schema().columns;
+    if (stream.fleet_options().value_or(FleetOptions()).model_per_key) {
+      by_key_ = std::move(stream);
+    } else {
+      model_ = stream.snapshot();
+    }
   }
 
-  [[nodiscard]] bool per_key() const {
-    return stream_.fleet_options().value_or(FleetOptions()).model_per_key;
+  [[nodiscard]] bool per_key() const { return by_key_.has_value(); }
+
+  /// The model's own columns. A bare Ranker has no names for them, so it takes the features.
+  [[nodiscard]] Features features(Reader& reader, const FeatureOptions& options) const {
+    if (columns_.empty()) {
+      Features features(reader, options);
+      if (features.names().size() == model_->dimension()) return features;
+      throw InvalidState(
+          fmt::format("the checkpoint is for other columns: it has {}, and the input has {}",
+                      model_->dimension(), quote_all(features.names())));
+    }
+    Features features = Features::of_model(reader, columns_);
+    const auto used = [&](Column column) { return features.uses(column); };
+    const std::vector<Column> named = reader.find_all("--features", options.features);
+    if (std::ranges::any_of(reader.find_all("--ignore", options.ignore), used) ||
+        (!named.empty() &&
+         (named.size() != columns_.size() || !std::ranges::all_of(named, used)))) {
+      throw InvalidState(fmt::format("--features or --ignore conflicts with the checkpoint's {}",
+                                     quote_all(columns_)));
+    }
+    return features;
   }
-  [[nodiscard]] const Schema& schema() const { return stream_.schema(); }
 
   /// Throws InvalidInput if there is none.
   const Ranker& serving(std::string_view key) {
-    if (per_key()) model_ = stream_.snapshot(key);
+    if (by_key_) model_ = by_key_->snapshot(key);
     if (!model_) throw InvalidInput(fmt::format("there is no model for the key {}", quote(key)));
     return *model_;
   }
 
  private:
-  Stream stream_;
+  std::vector<std::string> columns_;
+  std::optional<Stream> by_key_;
   std::shared_ptr<const Ranker> model_;
 };
 
@@ -49,6 +79,7 @@ class ScoreCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.option("--state", "F", state_, "The saved model").required();
+    declare_features(arguments, feature_options_);
     declare_labels(arguments, label_options_);
     arguments.option("--target", "COL", target_, "An outcome to measure the concordance with");
     declare_input(arguments, input_);
@@ -56,7 +87,7 @@ class ScoreCommand final : public Command {
 
   void run() override {
     SavedModels models =
-        from_state_file(state_, [&] { return SavedModels(Stream::load(read_checkpoint(state_))); });
+        from_state_file(state_, [&] { return SavedModels(read_checkpoint(state_)); });
     if (models.per_key() && label_options_.key.empty()) {
       throw InvalidState(state_ + ": the checkpoint has a model for each key, so it needs --key");
     }
@@ -67,7 +98,7 @@ class ScoreCommand final : public Command {
     Labels labels(reader, label_options_);
     std::optional<Column> target;
     if (!target_.empty()) target = reader.claim_numbers("--target", target_);
-    Features features = Features::of_model(reader, models.schema().columns);
+    Features features = models.features(reader, feature_options_);
     describe_input(reader, features);
 
     ConcordanceMeter meter;
@@ -94,6 +125,7 @@ class ScoreCommand final : public Command {
   std::string state_;
   std::string target_;
   InputOptions input_;
+  FeatureOptions feature_options_;
   LabelOptions label_options_;
 };
 

@@ -94,8 +94,10 @@ class Body {
   explicit Body(const TopRows& rows) {
     std::map<std::size_t, std::size_t> votes;
     for (const TopRow& row : rows) {
-      // A tie goes to the later rows, since details of the logger come first.
-      if (row.values() > 0 && ++votes[row.cells.size()] >= votes[width_]) width_ = row.cells.size();
+      // Details of the logger come first and hold a value each, so each value has a vote, and a tie
+      // goes to the later rows.
+      votes[row.cells.size()] += row.values();
+      if (row.values() > 0 && votes[row.cells.size()] >= votes[width_]) width_ = row.cells.size();
     }
     std::vector<int> lead(width_);
     for (const TopRow& row : rows) {
@@ -132,15 +134,16 @@ class Body {
   std::vector<std::size_t> value_columns_;
 };
 
-/// Mostly words, or rising whole numbers and a word, as in "0,1,2,label".
+/// Mostly words, or rising numbers and a word, as in "0,1,2,label" or a list of wavelengths.
 bool could_be_header(const TopRow& row) {
   if (row.count(Kind::text) == 0 || row.count(Kind::time) > 0) return false;
   if (row.count(Kind::text) >= row.count(Kind::number)) return true;
-  std::int64_t last = -1;
+  double last = -1;
   for (std::size_t j = 0; j < row.cells.size(); ++j) {
     if (row.kinds[j] != Kind::number || !is_digit(row.cells[j][0])) continue;
-    const std::int64_t label = read_integer(row.cells[j]).value_or(-1);
-    if (label <= std::exchange(last, label)) return false;
+    double label = 0;
+    if (!read_plain_number(row.cells[j], '.', label) || label <= last) return false;
+    last = label;
   }
   return true;
 }

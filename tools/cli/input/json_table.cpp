@@ -39,6 +39,7 @@ class JsonTable final : public Table {
 
   std::optional<std::size_t> expect(std::string_view name) override {
     const std::size_t column = add_column(valid_utf8(name));
+    columns_.emplace(names_[column], column);
     expected_.emplace(fold(names_[column]), column);
     return column;
   }
@@ -119,10 +120,15 @@ class JsonTable final : public Table {
     return order_[position_++].column;
   }
 
+  /// An expected column goes to the field of its exact name, or else to the first that folds alike.
   std::size_t look_up_path() {
-    if (const auto found = columns_.find(path_); found != columns_.end()) return found->second;
-    if (auto awaited = expected_.extract(fold(path_))) return columns_[path_] = awaited.mapped();
-    return columns_[path_] = add_column(path_);
+    const auto exact = columns_.find(path_);
+    const auto awaited = expected_.empty() ? expected_.end() : expected_.find(fold(path_));
+    if (awaited == expected_.end() ||
+        (exact != columns_.end() && exact->second != awaited->second)) {
+      return exact != columns_.end() ? exact->second : columns_[path_] = add_column(path_);
+    }
+    return columns_[path_] = expected_.extract(awaited).mapped();
   }
 
   std::size_t add_column(const std::string& name) {

@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
+#include <clocale>
+#include <cwchar>
+#include <cwctype>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <utility>
@@ -48,8 +53,23 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), to_lower);
+  // The C library knows the cases of Unicode, but only through a locale.
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t usual = uselocale(utf8);
+  std::string lower;
+  while (!text.empty()) {
+    wchar_t letter = 0;
+    std::mbstate_t state{};
+    std::size_t length = std::mbrtowc(&letter, text.data(), text.size(), &state);
+    if (std::array<char, MB_LEN_MAX> bytes{}; length > 1 && length <= text.size()) {
+      lower.append(bytes.data(), std::wcrtomb(bytes.data(), std::towlower(letter), &state));
+    } else {
+      lower += to_lower(text[0]);
+      length = 1;
+    }
+    text.remove_prefix(length);
+  }
+  uselocale(usual);
   return lower;
 }
 

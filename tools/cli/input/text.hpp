@@ -6,13 +6,14 @@
 #include <string>
 #include <string_view>
 
-// Small questions about names and cells. None depends on the locale.
+// Small questions about names and cells. None depends on the user's locale.
 namespace pairstream::cli {
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Without blanks or no-break spaces at either end.
 [[nodiscard]] std::string_view trim(std::string_view text);
+/// In any script. A byte that is not UTF-8 stays as it is.
 [[nodiscard]] std::string lower_case(std::string_view text);
 /// Whether `text`, in any case, is among `words`, which are in lower case and joined by spaces.
 [[nodiscard]] bool is_one_of(std::string_view text, std::string_view words);

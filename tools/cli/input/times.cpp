@@ -4,10 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "errors.hpp"
+#include "input/cells.hpp"
 #include "input/text.hpp"
+#include "pairstream/rows.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -21,61 +24,71 @@ std::string_view take_while(std::string_view& text, bool (*test)(char)) {
   return run;
 }
 
-/// Reads `value` from the front of `text`, and removes what it read.
-template <class Value>
-bool take_parsed(std::string_view& text, const char* format, Value& value) {
-  thread_local std::istringstream stream;  // Building one costs more than the parse.
-  stream.clear();
-  stream.str(std::string(text));
-  if (!date::from_stream(stream, format, value)) return false;
-  text.remove_prefix(stream.eof() ? text.size() : static_cast<std::size_t>(stream.tellg()));
-  return true;
+// The time of day is read here, since the date library uses an unset value after a bad "%S".
+
+/// Removes one or two digits, after one of `separators` if there are any. NaN if they are not
+/// there.
+double take_field(std::string_view& text, std::string_view separators) {
+  const std::size_t from = separators.empty() ? 0 : 1;
+  if (text.size() <= from || !is_digit(text[from])) return missing;
+  if (from > 0 && separators.find(text[0]) == std::string_view::npos) return missing;
+  const bool two = text.size() > from + 1 && is_digit(text[from + 1]);
+  const int value = two ? 10 * (text[from] - '0') + (text[from + 1] - '0') : text[from] - '0';
+  text.remove_prefix(from + (two ? 2 : 1));
+  return value;
 }
 
-/// "Z", "+05:30", "-0400" or nothing, as seconds ahead of UTC.
-std::optional<double> read_zone(std::string_view text) {
-  if (is_one_of(text, "utc gmt z") || text.empty()) return 0;
-  if (text[0] != '+' && text[0] != '-') return std::nullopt;
+/// "Z", "+05:30", "-0400" or nothing, as seconds ahead of UTC. NaN if it is none of them.
+double read_zone(std::string_view text) {
+  if (text.empty() || is_one_of(text, "z utc gmt")) return 0;
   const double sign = text[0] == '-' ? -1 : 1;
-  for (const char* format : {"%H:%M", "%H%M", "%H"}) {
-    std::string_view rest = text.substr(1);
-    if (std::chrono::seconds offset{}; take_parsed(rest, format, offset) && rest.empty()) {
-      return sign * static_cast<double>(offset.count());
-    }
-  }
-  return std::nullopt;
+  const double hours = take_field(text, "+-");
+  const double minutes = text.empty() ? 0 : take_field(text, text[0] == ':' ? ":" : "");
+  return text.empty() ? sign * 60 * (60 * hours + minutes) : missing;
 }
 
-/// What follows a date, as seconds since its midnight in UTC.
-std::optional<double> read_time_of_day(std::string_view text) {
-  if (text.starts_with('T') || text.starts_with(',')) text.remove_prefix(1);
-  text = trim(text);
+/// What follows a date, as seconds since its midnight in UTC. NaN if it is no time of day.
+double read_time_of_day(std::string_view text) {
   if (text.empty()) return 0;
-  for (const char* format : {"%H:%M:%S", "%H:%M", "%H.%M.%S", "%I:%M:%S %p", "%I:%M %p"}) {
-    std::string_view rest = text;
-    std::chrono::nanoseconds time{};
-    if (!take_parsed(rest, format, time)) continue;
-    if (const auto zone = read_zone(trim(rest))) {
-      return std::chrono::duration<double>(time).count() - *zone;
-    }
+  if (is_digit(text[0])) return missing;
+  text = trim(text.substr(text[0] == 'T' || text[0] == ',' ? 1 : 0));
+  double hours = take_field(text, "");
+  const double minutes = take_field(text, ":.");
+  double seconds = text.starts_with(':') || text.starts_with('.') ? take_field(text, ":.") : 0;
+  if (text.starts_with('.')) {
+    const std::string_view fraction = text.substr(0, text.find_first_not_of("0123456789", 1));
+    if (double part = 0; read_plain_number(fraction, '.', part)) seconds += part;
+    text.remove_prefix(fraction.size());
   }
-  return std::nullopt;
+  text = trim(text);
+  if (const std::string_view half = text.substr(0, 2); is_one_of(half, "am pm")) {
+    hours = std::fmod(hours, 12) + (is_one_of(half, "pm") ? 12 : 0);
+    text = trim(text.substr(2));
+  }
+  if (hours > 24 || minutes > 59 || seconds >= 61) return missing;
+  return 60 * (60 * hours + minutes) + seconds - read_zone(text);
 }
 
 std::optional<double> read_date(std::string_view text, const std::string& format) {
-  constexpr date::year earliest{1000};  // "%Y" would also read the 24 of "24/07/20".
+  constexpr date::year earliest{1000};     // "%Y" would also read the 24 of "24/07/20".
+  thread_local std::istringstream stream;  // Building one costs more than the parse.
+  stream.clear();
+  stream.str(std::string(text));
   date::year_month_day day{};
-  if (!take_parsed(text, format.c_str(), day) || day.year() < earliest) return std::nullopt;
-  const auto time = text.empty() || !is_digit(text[0]) ? read_time_of_day(text) : std::nullopt;
-  if (!time) return std::nullopt;
-  return std::chrono::duration<double>(date::sys_days(day).time_since_epoch()).count() + *time;
+  if (!date::from_stream(stream, format.c_str(), day) || day.year() < earliest) return std::nullopt;
+  const double time = read_time_of_day(stream.eof() ? "" : text.substr(stream.tellg()));
+  if (std::isnan(time)) return std::nullopt;
+  return std::chrono::duration<double>(date::sys_days(day).time_since_epoch()).count() + time;
 }
 
 }  // namespace
 
 bool looks_like_time(std::string_view text) {
-  constexpr std::string_view months = "jan feb mar apr may jun jul aug sep oct nov dec";
-  constexpr std::string_view weekdays = "mon tue wed thu fri sat sun";
+  constexpr std::string_view months =
+      "jan feb mar apr may jun jul aug sep oct nov dec january february march april june july "
+      "august september october november december";
+  constexpr std::string_view weekdays =
+      "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday";
   const bool has_colon = text.find(':') != std::string_view::npos;
   int parts = 0;
   while (!text.empty()) {
@@ -84,9 +97,10 @@ bool looks_like_time(std::string_view text) {
       ++parts;
     } else if (is_letter(text[0])) {
       const std::string_view word = take_while(text, is_letter);
-      if (is_one_of(word.substr(0, 3), months)) {
+      if (is_one_of(word, months)) {
         ++parts;
-      } else if (!is_one_of(word.substr(0, 3), weekdays) && !is_one_of(word, "t z am pm utc gmt")) {
+      } else if (!is_one_of(word, weekdays) &&
+                 !(parts > 0 && is_one_of(word, "t z am pm utc gmt cet cest est edt pst pdt"))) {
         return false;
       }
     } else if (std::string_view(" -/.:+").find(text[0]) != std::string_view::npos ||
@@ -97,6 +111,16 @@ bool looks_like_time(std::string_view text) {
     }
   }
   return parts >= (has_colon ? 2 : 3);
+}
+
+void check_date_format(std::string_view format) {
+  for (auto at = format.find('%'); at != std::string_view::npos; at = format.find('%', at + 2)) {
+    if (format.substr(at + 1, 1).find_first_of("YymdebBhaAjFD") == 0) continue;
+    throw InvalidOptions(fmt::format(
+        "{} is not part of a date; give the date's format alone, such as %d/%m/%Y, since the time "
+        "of day needs none",
+        quote(format.substr(at, 2))));
+  }
 }
 
 DateReader::DateReader(const std::string& date_format, std::span<const std::string> examples)

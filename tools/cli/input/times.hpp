@@ -11,6 +11,9 @@ namespace pairstream::cli {
 /// Whether a cell has the shape of a date or a time of day, in any common spelling.
 [[nodiscard]] bool looks_like_time(std::string_view text);
 
+/// Throws InvalidOptions unless `format` describes a date and nothing more.
+void check_date_format(std::string_view format);
+
 /// Reads the dates of one column as seconds since 1970. A time without a zone is taken as UTC.
 class DateReader {
  public:

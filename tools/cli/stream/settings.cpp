@@ -26,7 +26,12 @@ void declare_roles(Arguments& arguments, StreamSettings& settings) {
                    "The sender's counter: replays are skipped");
   arguments.option("--reset", "COL", roles.reset, "Set on the first row after an overhaul");
   arguments.option("--stopped", "COL", roles.stopped, "Set on rows to skip: the machine is off");
-  arguments.option("--date-format", "F", settings.labels.date_format, "Such as %d/%m/%Y")
+  arguments
+      .custom("--date-format", "F", "For ambiguous dates, such as %d/%m/%Y",
+              [&](const auto& text) {
+                check_date_format(text);
+                settings.labels.date_format = text;
+              })
       .needs("--time");
 }
 

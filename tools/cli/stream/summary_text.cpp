@@ -11,15 +11,13 @@
 namespace pairstream::cli {
 namespace {
 
-std::string model_line(const ModelSummary& model) {
-  const std::string learned = fmt::format("learned from {}", count_of(model.ranker.learned, "row"));
-  if (!model.concordance)
-    return fmt::format("no concordance yet: {}, and no two outcomes differ", learned);
-  return fmt::format(
-      "concordance {:.4f} (lately {}), each row scored before it was learned; {}",
-      *model.concordance,
-      model.rolling_concordance ? fmt::format("{:.4f}", *model.rolling_concordance) : "no pairs",
-      learned);
+std::string model_line(const ModelSummary& model, std::uint64_t labelled) {
+  const std::string rows = count_of(labelled, "labelled row");
+  if (!model.concordance) return fmt::format("no concordance yet: no pair among {}", rows);
+  const std::string lately =
+      model.rolling_concordance ? fmt::format(" (lately {:.4f})", *model.rolling_concordance) : "";
+  return fmt::format("concordance {:.4f}{} on {}, each scored before it was learned",
+                     *model.concordance, lately, rows);
 }
 
 /// Only what has happened at all.
@@ -72,7 +70,8 @@ std::string monitors_line(const KeySummary& stream) {
 std::vector<std::string> summary_lines(const Stream& stream) {
   const StreamSummary summary = stream.summary();
   std::vector<std::string> lines{
-      summary.model ? model_line(*summary.model) : "", rows_line(summary), alarms_line(summary),
+      summary.model ? model_line(*summary.model, summary.counts.labelled) : "", rows_line(summary),
+      alarms_line(summary),
       stream.fleet_options() ? fleet_line(summary) : monitors_line(stream.key_summary())};
   std::erase(lines, "");
   return lines;
