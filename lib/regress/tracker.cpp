@@ -15,12 +15,6 @@ constexpr std::uint64_t rows_per_look = 32;
 /// What is left of the penalty when the fit is carried over, so that it is not paid twice.
 constexpr double carried_ridge_share = 0.03;
 
-/// Tuning is most of a rebuild's cost. Once it moves the locality's logarithm and raises the ridge
-/// by less than these, it waits for the stream to grow by the last factor, and so skips a doubling.
-constexpr double settled_change = 0.7;
-constexpr double settled_ridge_rise = 2;
-constexpr double settled_growth = 3;
-
 /// Past this many targets, tuning looks at random mixtures of them, whose squares sum to the same.
 constexpr std::size_t most_mixtures = 8;
 /// In units of a target's scale. Cross-validation should not turn on one wild row.
@@ -37,6 +31,20 @@ double rarity_class(Row output) {
     mean += value / (2 * max_dimension);  // Small enough that the sum cannot overflow.
   }
   return absent > 0 ? absent * unlike_any_mean : mean;
+}
+
+/// Tuning is most of a rebuild's cost. This is how many times over the stream may grow before the
+/// next: not at all while the search is still taking whole steps, and most once it stands still on
+/// a sample that has stopped growing.
+double rest_after(Tuning before, Tuning after, bool sample_grows) {
+  constexpr double whole_locality_step = 2.7;
+  constexpr double whole_ridge_step = 4;
+  constexpr double slight_locality_step = 1.3;
+  constexpr double short_rest = 3;
+  constexpr double long_rest = 12;
+  const double moved = std::max(after.locality / before.locality, before.locality / after.locality);
+  if (moved > whole_locality_step || after.ridge > whole_ridge_step * before.ridge) return 0;
+  return sample_grows || moved > slight_locality_step ? short_rest : long_rest;
 }
 
 simd::Matrix mixtures(const simd::Matrix& rows, Random& random) {
@@ -219,9 +227,8 @@ Design Tracker::redesign(const Past& past, const simd::Matrix& observed) {
     const Tuning before =
         std::exchange(tuning_, tune(tuning_, !options_.gamma, validation, support_for));
     tuned_rows_ = static_cast<double>(sample_.size());
-    const bool settled = !options_.half_life && tuning_.ridge < settled_ridge_rise * before.ridge &&
-                         std::abs(std::log(tuning_.locality / before.locality)) < settled_change;
-    settled_until_ = settled ? settled_growth * sample_.total() : 0;
+    if (!options_.half_life)
+      settled_until_ = rest_after(before, tuning_, past.whole) * sample_.total();
   }
   schedule_.rebuilt(sample_.total(), retune);
   input_watch_ = RangeWatch(scaler, inputs);
