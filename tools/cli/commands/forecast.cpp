@@ -9,14 +9,12 @@
 #include <vector>
 
 #include "commands/commands.hpp"
-#include "errors.hpp"
 #include "forecast/forecast_settings.hpp"
 #include "forecast/forecast_state.hpp"
 #include "input/text.hpp"
 #include "pairstream/checkpoint_file.hpp"
-#include "row_loop.hpp"
+#include "saving_loop.hpp"
 #include "state_file.hpp"
-#include "stream/pace.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -180,26 +178,13 @@ class ForecastCommand final : public Command {
     });
 
     Output output = Output::standard();
-    Tally tally;
     std::optional<ForecastFeed> feed;
-    const auto save = [&] {
-      if (file && feed && tally.has_good_row()) feed->save(*file);
-    };
-    Pace saves{Pace::Seconds(settings_.checkpoint_seconds)};
-    Reader reader(settings_.input,
-                  [&, show = flush_and_show_progress(output, tally)](const Pause& pause) {
-                    show(pause);
-                    saves.run_if_due(tally.rows(), save);
-                  });
+    SavingLoop loop(output, [&] {
+      if (file) feed->save(*file);
+    });
+    Reader reader(settings_.input, loop.pause_handler());
     feed.emplace(settings_, reader, output, std::move(saved));
-    try {
-      for_each_row(reader, output, tally, [&] { feed->take(tally); });
-    } catch (const UnreadableInput&) {
-      save();  // Keep what came before it.
-      throw;
-    }
-    save();
-    say(tally.summary());
+    loop.run(reader, [&](Tally& tally) { feed->take(tally); });
     feed->summarise();
   }
 

@@ -51,14 +51,6 @@ void ForecastSettings::declare(Arguments& arguments) {
   arguments.flag("--ahead", ahead,
                  "Write the forecast made after each row, not the one made for it");
   arguments.option("--state", "F", state, "Resume from this if it exists, and save to it");
-  arguments
-      .custom("--checkpoint-every", "SECONDS",
-              fmt::format("Longest wait for a save (default {})", checkpoint_seconds),
-              [this](const std::string& text) {
-                parse_value(text, checkpoint_seconds);
-                if (checkpoint_seconds < 0) throw InvalidOptions("it must not be negative");
-              })
-      .needs("--state");
   declare_features(arguments, features);
   declare_labels(arguments, labels);
   arguments.option("--date-format", "F", labels.date_format, "Such as %d/%m/%Y").needs("--time");

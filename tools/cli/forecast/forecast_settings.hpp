@@ -24,7 +24,6 @@ class ForecastSettings {
   FeatureOptions features;
   LabelOptions labels;
   std::string state;
-  double checkpoint_seconds = 30;
   bool ahead = false;
 
  private:
