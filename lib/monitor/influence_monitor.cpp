@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "state/archive.hpp"
@@ -48,8 +48,8 @@ struct InfluenceTail {
   void close_stretch(double margin) {
     auto sorted = peaks;
     std::swap(sorted[0], *std::ranges::max_element(sorted));
-    threshold = margin * *std::max_element(sorted.begin() + 1, sorted.end());
-    std::shift_right(peaks.begin(), peaks.end(), 1);
+    threshold = margin * std::ranges::max(std::span(sorted).subspan(1));
+    std::ranges::rotate(peaks, peaks.end() - 1);
     peaks[0] = 0;
   }
 };

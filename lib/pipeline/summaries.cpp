@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <tuple>
+#include <utility>
 
 #include "pipeline/stream_state.hpp"
 
@@ -54,7 +55,7 @@ ModelSummary pool_models(const std::vector<const KeyTable::Entry*>& keys) {
   all.rolling_concordance = rolling.value();
   all.ranker.gamma = gamma.value().value_or(0);
   all.ranker.regularization = regularization.value().value_or(0);
-  std::ranges::stable_sort(all.influential, std::greater(), &InfluentialRow::influence);
+  std::ranges::sort(all.influential, {}, [](const InfluentialRow& entry) { return std::pair(-entry.influence, entry.row); });
   all.influential.resize(std::min(all.influential.size(), InfluenceOptions{}.top));
   return all;
 }

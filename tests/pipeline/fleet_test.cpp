@@ -25,6 +25,7 @@ std::vector<StreamEvent> hear(Fleet& fleet, std::string_view key, double clock =
 
 std::vector<std::string> names_of(const std::vector<KeySummary>& list) {
   std::vector<std::string> names;
+  names.reserve(list.size());
   for (const KeySummary& entry : list) names.push_back(entry.key);
   return names;
 }
