@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <exception>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -149,10 +151,13 @@ void print_independence(Feed& feed) {
 
 }  // namespace
 
-int main() {
+int main() try {
   print_turbofans();
   fmt::print("\n| 10,000 keys, d = 8, 600 rows each | measured | target | |\n|---|---|---|---|\n");
   Feed feed;
   print_costs(feed);
   print_independence(feed);
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

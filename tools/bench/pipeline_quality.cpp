@@ -1,6 +1,8 @@
 // Concept drift, relearning and live influence, through the whole pipeline with default options.
 #include <fmt/core.h>
 
+#include <cstdio>
+#include <exception>
 #include <functional>
 #include <string>
 #include <vector>
@@ -56,8 +58,10 @@ std::vector<Kind> kinds() {
 }
 
 /// Feeds rows with their outcomes times `sign`.
-void feed(Pipeline& pipeline, const Dataset& data, std::size_t first, std::size_t count, double sign) {
-  for (std::size_t i = first; i < first + count; ++i) pipeline.update(data[i], sign * data.outcomes[i]);
+void feed(Pipeline& pipeline, const Dataset& data, std::size_t first, std::size_t count,
+          double sign) {
+  for (std::size_t i = first; i < first + count; ++i)
+    pipeline.update(data[i], sign * data.outcomes[i]);
 }
 
 /// Over the seeds: the worst of each figure.
@@ -98,7 +102,8 @@ struct Response {
 void print_responses() {
   fmt::print(
       "| at row 100,000; worst of 10 seeds | reversal: delay (500) | alarms (1) | concordance lost "
-      "3,000 rows on (0.02) | 200 wrong labels: lost from 500 rows on (0.005) | influence events | |\n"
+      "3,000 rows on (0.02) | 200 wrong labels: lost from 500 rows on (0.005) | influence events | "
+      "|\n"
       "|---|---|---|---|---|---|---|\n");
   for (const Kind& kind : kinds()) {
     Response worst;
@@ -111,9 +116,10 @@ void print_responses() {
       worst.burst(pipeline, data, unseen);
     }
     fmt::print("| {} | {} | {} | {:.3f} | {:.3f} | {} of {} | {} |\n", kind.name, worst.delay,
-               worst.most_alarms, worst.relearned_loss, worst.burst_loss, worst.bursts_reported, seeds,
-               verdict(worst.delay <= 500 && worst.most_alarms == 1 && worst.relearned_loss <= 0.02 &&
-                       worst.burst_loss <= 0.005));
+               worst.most_alarms, worst.relearned_loss, worst.burst_loss, worst.bursts_reported,
+               seeds,
+               verdict(worst.delay <= 500 && worst.most_alarms == 1 &&
+                       worst.relearned_loss <= 0.02 && worst.burst_loss <= 0.005));
   }
 }
 
@@ -148,7 +154,9 @@ void print_quiet() {
 }
 
 void print_holdouts() {
-  fmt::print("\n| hold-out, mean of 10 seeds | concordance | concept drifts | target | |\n|---|---|---|---|---|\n");
+  fmt::print(
+      "\n| hold-out, mean of 10 seeds | concordance | concept drifts | target | "
+      "|\n|---|---|---|---|---|\n");
   double mean = 0;
   for (const char* name : holdout_streams) {
     const Dataset data = read_dataset(name);
@@ -171,8 +179,11 @@ void print_holdouts() {
 
 }  // namespace
 
-int main() {
+int main() try {
   print_responses();
   print_quiet();
   print_holdouts();
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }
