@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view ranker_kind = "ranker";
 
-const RankerOptions& validated(std::size_t dimension, const RankerOptions& options) {
+RankerOptions validated(std::size_t dimension, const RankerOptions& options) {
   require_dimension(dimension);
   options.validate();
   if (options.scaling) Scaler(dimension, *options.scaling);
@@ -138,7 +138,7 @@ double Ranker::score(Row row) const {
 void Ranker::score(Rows rows, std::span<double> scores) const {
   check_rows(rows, impl_->dimension);
   check_count("the output", scores.size(), rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) scores[i] = impl_->learner.model().score(rows[i]);
+  impl_->learner.model().score(rows, scores);
 }
 
 double Ranker::rank(Row row) const { return rank_of_score(score(row)); }
@@ -164,7 +164,7 @@ std::shared_ptr<const Ranker> Ranker::snapshot() const { return std::make_shared
 
 void Ranker::change_columns(ColumnMap columns) {
   check_column_map(columns, impl_->dimension);
-  if (impl_->options.scaling) impl_->options.scaling = rearranged(*impl_->options.scaling, columns);
+  if (auto& scaling = impl_->options.scaling) scaling = rearranged(*scaling, columns);
   impl_->dimension = columns.size();
   impl_->learner.change_columns(columns, impl_->options);
 }

@@ -37,6 +37,18 @@ double ScoreModel::score(Row row) const {
   return score(std::span<const float>(features));
 }
 
+void ScoreModel::score(Rows rows, std::span<double> scores) const {
+  alignas(64) std::array<float, SupportSet::max_width> features;
+  const std::size_t width = support_.width();
+  for (std::size_t first = 0; first < rows.size(); first += features.size() / width) {
+    const std::size_t count = std::min(features.size() / width, rows.size() - first);
+    support_.features(rows.slice(first, count), features);
+    for (std::size_t i = 0; i < count; ++i) {
+      scores[first + i] = score(std::span<const float>(features).subspan(i * width));
+    }
+  }
+}
+
 double ScoreModel::rank(double score) const {
   const auto value = static_cast<float>(score);
   const std::size_t below = simd::count_below(quantiles_, value);

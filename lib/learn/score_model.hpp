@@ -17,6 +17,7 @@ class ScoreModel {
   ScoreModel(std::size_t dimension, Kernel kernel);
 
   [[nodiscard]] double score(Row row) const;
+  void score(Rows rows, std::span<double> scores) const;
   /// The score of a row with these features.
   [[nodiscard]] double score(std::span<const float> features) const {
     return simd::dot(rounded_, features) - mean_score_;

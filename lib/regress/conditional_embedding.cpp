@@ -18,7 +18,7 @@
 namespace pairstream {
 namespace {
 
-constexpr std::string_view embedding_kind = "conditional_embedding";
+constexpr std::string_view conditional_kind = "conditional_embedding";
 
 using Weights = std::span<const float>;
 
@@ -239,10 +239,10 @@ ConditionalEmbeddingSummary ConditionalEmbedding::summary() const {
   return {impl_->tracker.summary(), impl_->basis.size()};
 }
 
-Bytes ConditionalEmbedding::save() const { return state::save(embedding_kind, *this); }
+Bytes ConditionalEmbedding::save() const { return state::save(conditional_kind, *this); }
 
 ConditionalEmbedding ConditionalEmbedding::load(ByteView bytes) {
-  return state::load(embedding_kind, bytes, ConditionalEmbedding(1));
+  return state::load(conditional_kind, bytes, ConditionalEmbedding(1));
 }
 
 void ConditionalEmbedding::persist(state::Archive& archive) { archive.configured(impl_); }
