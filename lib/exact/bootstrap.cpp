@@ -20,9 +20,8 @@ constexpr std::size_t longest_lag = 4096;
 /// The length that best estimates a variance leaves it biased low, which costs coverage.
 constexpr double block_lengthening = 2;
 
-/// From the length (3 n G^2 / 2 g^2)^(1/3) that minimises the variance's squared error, where g
-/// sums the autocovariances and G weights them by lag, both up to the first that is not positive.
-std::size_t choose_block_length(std::span<const double> parts) {
+/// The mean lag of the series' autocovariances, up to the first that is not positive.
+double memory_of(std::span<const double> parts) {
   const std::size_t longest = parts.size() / fewest_blocks;
   const auto covariance = [&](std::size_t lag) {
     return std::transform_reduce(parts.begin() + lag, parts.end(), parts.begin(), 0.0);
@@ -35,10 +34,13 @@ std::size_t choose_block_length(std::span<const double> parts) {
     plain += 2 * value;
     by_lag += 2 * value * static_cast<double>(lag);
   }
-  if (!std::isnormal(by_lag)) return 1;
-  const double best =
-      std::cbrt(1.5 * static_cast<double>(parts.size()) * std::pow(by_lag / plain, 2));
-  return std::clamp<std::size_t>(std::lround(block_lengthening * best), 1, longest);
+  return std::isnormal(by_lag) ? by_lag / plain : 0;
+}
+
+/// From the length (3 n memory^2 / 2)^(1/3), which minimises the squared error of a variance.
+std::size_t choose_block_length(std::size_t rows, double memory) {
+  const double best = std::cbrt(1.5 * static_cast<double>(rows) * memory * memory);
+  return std::clamp<std::size_t>(std::lround(block_lengthening * best), 1, rows / fewest_blocks);
 }
 
 /// How many times each row appears in one resample of blocks that wrap round.
@@ -88,8 +90,8 @@ Interval bootstrap_interval(const exact::Solution& solution, const exact::Query&
   }
   const double estimate = query.value(solution);
   const std::vector<double> parts = exact::parts_in(solution, query);
-  const std::size_t length =
-      options.block_length ? *options.block_length : choose_block_length(parts);
+  const double memory = options.block_length ? 0 : memory_of(parts);
+  const std::size_t length = options.block_length.value_or(choose_block_length(rows, memory));
 
   Random random(options.seed);
   std::vector<double> distances(options.replicates);
@@ -101,8 +103,9 @@ Interval bootstrap_interval(const exact::Solution& solution, const exact::Query&
   }
   const auto rank = static_cast<std::size_t>(options.level * static_cast<double>(distances.size()));
   std::ranges::nth_element(distances, distances.begin() + rank);
-  const double reach =
-      distances[rank] * small_sample_factor(static_cast<double>(rows) / length, options.level);
+  // Cutting the series into blocks loses a share memory / length of the variance.
+  const double reach = distances[rank] * std::sqrt(1 + memory / static_cast<double>(length)) *
+                       small_sample_factor(static_cast<double>(rows) / length, options.level);
   return {estimate, estimate - reach, estimate + reach, length};
 }
 

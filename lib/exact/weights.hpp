@@ -29,8 +29,10 @@ void for_each_draw(std::span<const double> weights, Draw draw) {
   const auto count = std::ranges::count_if(weights, [](double weight) { return weight > 0; });
   double credit = 0.5;
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    for (credit += weights[i] * (static_cast<double>(count) / total); credit >= 1; --credit)
-      draw(i);
+    credit += weights[i] * (static_cast<double>(count) / total);
+    const auto draws = static_cast<std::size_t>(credit);
+    credit -= static_cast<double>(draws);
+    for (std::size_t k = 0; k < draws; ++k) draw(i);
   }
 }
 

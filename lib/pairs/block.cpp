@@ -55,9 +55,12 @@ void PairBlock::evaluate(const Dense& model, Dense& out) {
     by_right_.assign(simd::padded(b.rows()), 0);
     simd::dot_rows(a, model[0], by_left_);
     simd::dot_rows(b, model[0], by_right_);
-    if (!matched_) return simd::outer_gap(std::span(by_left_).first(a.rows()), by_right_, out);
-    out.reset(1, a.rows());
-    std::ranges::transform(by_left_, by_right_, out[0].begin(), std::minus());
+    if (matched_) {
+      out.reset(1, a.rows());
+      std::ranges::transform(by_left_, by_right_, out[0].begin(), std::minus());
+    } else {
+      simd::outer_gap(std::span(by_left_).first(a.rows()), by_right_, out);
+    }
     return;
   }
   simd::multiply(a, model, partial_);
@@ -108,7 +111,8 @@ void PairBlock::accumulate(const Dense& coefficients, Dense& gradient) {
     } else {
       simd::add_rows(b, by_right_, gradient[0]);
     }
-    return simd::add_rows(a, by_left_, gradient[0]);
+    simd::add_rows(a, by_left_, gradient[0]);
+    return;
   }
   if (matched_) {
     partial_.reset(b.rows(), b.columns());

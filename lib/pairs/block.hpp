@@ -41,7 +41,7 @@ class PairBlock {
   void match(const Side& left, const Side& right);
 
   /// Each pair's value under these weights.
-  void evaluate(const Dense& model, Dense& values);
+  void evaluate(const Dense& model, Dense& out);
   /// Sets `slopes` and `curvatures` to the loss's weighted derivatives at `values`.
   void differentiate(const Loss& loss, Bend bend);
   /// gradient += the sum of each pair's coefficient times its features, before restrict_to.

@@ -121,16 +121,20 @@ void PairSet::visit_group(std::span<const Side> sides, PairBlock& block,
                           const Visitor& visitor) const {
   if (matched_) {
     block.match(sides[0], sides[1]);
-    return visitor(block);
+    visitor(block);
+    return;
   }
   // A row meets this share of the others, and always itself.
   const std::size_t size = sides.back().first + sides.back().size() - sides.front().first;
   const double share =
       size > 1 ? static_cast<double>(size - 1) / static_cast<double>(sources_.size() - 1) : 1;
-  for (const Side& left : sides) {
-    for (const Side& right : sides) {
-      block.cross(left, right, 1 / share);
-      for (std::size_t i = 0; &left == &right && i < left.size(); ++i) block.weights[i][i] *= share;
+  for (std::size_t k = 0; k < sides.size(); ++k) {
+    block.cross(sides[k], sides[k], 1 / share);
+    for (std::size_t i = 0; i < sides[k].size(); ++i) block.weights[i][i] *= share;
+    visitor(block);
+    // Swapping a pair changes nothing, so one order stands for both.
+    for (const Side& right : sides.subspan(k + 1)) {
+      block.cross(sides[k], right, 2 / share);
       visitor(block);
     }
   }
@@ -138,7 +142,10 @@ void PairSet::visit_group(std::span<const Side> sides, PairBlock& block,
 
 void PairSet::visit(Form form, const Visitor& visitor) const {
   PairBlock block(form);
-  if (!kept_.empty()) return visit_group(kept_, block, visitor);
+  if (!kept_.empty()) {
+    visit_group(kept_, block, visitor);
+    return;
+  }
   std::vector<Side> sides(chunks_per_group_);
   for (std::size_t group = 0; group < groups_; ++group) {
     for (std::size_t k = 0; k < sides.size(); ++k) load(group * sides.size() + k, sides[k]);

@@ -8,9 +8,9 @@ constexpr double regression_ridge_per_row = 1e-7;
 
 /// out = x right for one row, and left x right for a matrix.
 void sandwich(const Dense& left, const Dense& x, const Dense& right, Dense& out, Dense& scratch) {
-  if (x.rows() == 1) return simd::multiply(x, right, out);
-  simd::multiply(x, right, scratch);
-  simd::multiply(left, scratch, out);
+  const bool one_row = x.rows() == 1;
+  simd::multiply(x, right, one_row ? out : scratch);
+  if (!one_row) simd::multiply(left, scratch, out);
 }
 
 }  // namespace

@@ -110,17 +110,23 @@ void loss_derivatives(const LossShape& shape, bool majorise, std::span<const dou
   const Job job{shape, majorise, u.data(), t, slope.data(), curvature.data()};
   switch (shape.curve) {
     case LossCurve::logistic:
-      return differentiate<LossCurve::logistic>(job, u.size());
+      differentiate<LossCurve::logistic>(job, u.size());
+      break;
     case LossCurve::hinge:
-      return differentiate<LossCurve::hinge>(job, u.size());
+      differentiate<LossCurve::hinge>(job, u.size());
+      break;
     case LossCurve::exponential:
-      return differentiate<LossCurve::exponential>(job, u.size());
+      differentiate<LossCurve::exponential>(job, u.size());
+      break;
     case LossCurve::squared:
-      return differentiate<LossCurve::squared>(job, u.size());
+      differentiate<LossCurve::squared>(job, u.size());
+      break;
     case LossCurve::log_cosh:
-      return differentiate<LossCurve::log_cosh>(job, u.size());
+      differentiate<LossCurve::log_cosh>(job, u.size());
+      break;
     case LossCurve::error_entropy:
-      return differentiate<LossCurve::error_entropy>(job, u.size());
+      differentiate<LossCurve::error_entropy>(job, u.size());
+      break;
   }
 }
 

@@ -36,7 +36,7 @@ def run(*arguments: object) -> str:
 
 
 def measure(*arguments: object) -> tuple[float, float]:
-    """Processor seconds, and peak megabytes. A child of this large process would inherit its peak."""
+    """Processor seconds and peak megabytes. A direct child would inherit this process's peak."""
     said = run("/usr/bin/time", "--format=%U %S %M", PROGRAM, *arguments, "--target", "y")
     user, system, kilobytes = map(float, said.splitlines()[-1].split())
     return user + system, kilobytes / 1024

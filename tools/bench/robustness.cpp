@@ -100,10 +100,10 @@ void print_coverage() {
                options.block_length ? "| " : fmt::format("0.85 to 0.95 | {}", verdict(met)));
   };
   print("", 500, 1000, {});
-  print("", 2000, 1000, {});
-  print("", 10'000, 400, {});
-  print(", refitting", 500, 200, {.replicates = 100, .refit = true});
-  print(", as if independent", 2000, 400, {.block_length = 1});
+  print("", 2000, 600, {});
+  print("", 10'000, 300, {});
+  print(", refitting", 500, 150, {.replicates = 100, .refit = true});
+  print(", as if independent", 2000, 150, {.block_length = 1});
 }
 
 void print_real() {

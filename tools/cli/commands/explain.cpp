@@ -31,9 +31,12 @@ class ExplainCommand final : public Command {
           fmt::format("--row is {}, but the rows run from 1 to {}", *row_, rows.size()));
     }
     const ExactFit fit = input.fit();
-    if (!row_) return write(input, "influence", row_influence(fit));
-    say(fmt::format("row {} scores {:.6g}", *row_, fit.score(rows[*row_ - 1])));
-    write(input, "responsibility", responsibility(fit, rows[*row_ - 1]));
+    if (row_) {
+      say(fmt::format("row {} scores {:.6g}", *row_, fit.score(rows[*row_ - 1])));
+      write(input, "responsibility", responsibility(fit, rows[*row_ - 1]));
+    } else {
+      write(input, "influence", row_influence(fit));
+    }
   }
 
  private:
