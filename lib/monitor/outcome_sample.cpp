@@ -32,7 +32,8 @@ Agreement OutcomeSample::compare_and_add(double score, Outcome outcome) {
     const Stratum& stratum = strata_[k];
     seen += static_cast<double>(stratum.seen);
     // A real-valued outcome leaves one row in each class, which is not worth a look.
-    if (stratum.seen <= strata_[others].seen / negligible_odds || (k == own && k != others)) continue;
+    if (stratum.seen <= strata_[others].seen / negligible_odds || (k == own && k != others))
+      continue;
     const std::size_t count = std::min(stratum.scores.size(), partners_per_stratum);
     const std::size_t first = random_.below(stratum.scores.size() / partners_per_stratum) * count;
     const simd::PairTally tally = simd::tally_pairs(
@@ -53,7 +54,8 @@ void OutcomeSample::add(double score, Outcome outcome) {
   if (stratum.scores.size() < capacity_) {
     stratum.scores.push_back(score);
     stratum.outcomes.push_back(outcome.value);
-  } else if (const double slot = random_.uniform() * static_cast<double>(std::min(stratum.seen, horizon_));
+  } else if (const double slot =
+                 random_.uniform() * static_cast<double>(std::min(stratum.seen, horizon_));
              slot < static_cast<double>(capacity_)) {
     stratum.scores[static_cast<std::size_t>(slot)] = score;
     stratum.outcomes[static_cast<std::size_t>(slot)] = outcome.value;

@@ -55,7 +55,9 @@ ModelSummary pool_models(const std::vector<const KeyTable::Entry*>& keys) {
   all.rolling_concordance = rolling.value();
   all.ranker.gamma = gamma.value().value_or(0);
   all.ranker.regularization = regularization.value().value_or(0);
-  std::ranges::sort(all.influential, {}, [](const InfluentialRow& entry) { return std::pair(-entry.influence, entry.row); });
+  std::ranges::sort(all.influential, {}, [](const InfluentialRow& entry) {
+    return std::pair(-entry.influence, entry.row);
+  });
   all.influential.resize(std::min(all.influential.size(), InfluenceOptions{}.top));
   return all;
 }

@@ -34,7 +34,7 @@ class Trial {
   /// The same rows, under each one's ranks.
   OutcomeSample old_partners_;
   OutcomeSample new_partners_;
-  double lead_ = 0;    ///< The challenger's recent concordance less the old one's.
+  double lead_ = 0;  ///< The challenger's recent concordance less the old one's.
   double age_ = 0;
   double tenure_ = 0;  ///< Rows that the challenger has served less those that the old one has.
   bool challenger_serves_ = false;

@@ -17,8 +17,10 @@ HWY_INLINE void tally_lanes(Tag tag, double score, double over, double under, co
   const auto scored_lower = hn::Lt(hn::LoadU(tag, scores), hn::Set(tag, score));
   const auto scored_higher = hn::Gt(hn::LoadU(tag, scores), hn::Set(tag, score));
   tally.pairs += hn::CountTrue(tag, hn::Or(lower, higher));
-  tally.lead += hn::CountTrue(tag, hn::Or(hn::And(lower, scored_lower), hn::And(higher, scored_higher)));
-  tally.lead -= hn::CountTrue(tag, hn::Or(hn::And(lower, scored_higher), hn::And(higher, scored_lower)));
+  tally.lead +=
+      hn::CountTrue(tag, hn::Or(hn::And(lower, scored_lower), hn::And(higher, scored_higher)));
+  tally.lead -=
+      hn::CountTrue(tag, hn::Or(hn::And(lower, scored_higher), hn::And(higher, scored_lower)));
 }
 
 PairTally tally_pairs(double score, double over, double under, std::span<const double> scores,
