@@ -7,6 +7,7 @@ install_packages root
 suite=${1:-stable}
 root=$PWD/build/root-$suite
 rm -rf --one-file-system "$root"
+# shellcheck disable=SC2016 # The variable is apt's own.
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
 debootstrap --variant=minbase --include=ca-certificates "$suite" "$root" "$mirror" >/dev/null
 git clone --quiet . "$root/pairstream"
