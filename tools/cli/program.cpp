@@ -103,7 +103,7 @@ std::uint64_t parse_count(const std::string& text) {
     return count;
   }
   double value = 0;
-  if (!read_plain_number(text, '.', value) || !(value >= 0 && value < 0x1p64) ||
+  if (!read_plain_number(text, '.', value) || value < 0 || value >= 0x1p64 ||
       value != std::floor(value)) {
     throw InvalidOptions(fmt::format("{} is not a whole number from 0 up", quote(text)));
   }

@@ -26,8 +26,9 @@ struct TopRow {
   [[nodiscard]] bool is_comment() const { return cells[0].starts_with("# "); }
   /// Without the empty cells at its end.
   [[nodiscard]] std::size_t used_width() const {
-    return cells.rend() - std::find_if(cells.rbegin(), cells.rend(),
-                                       [](const std::string& cell) { return !cell.empty(); });
+    std::size_t width = cells.size();
+    while (width > 0 && cells[width - 1].empty()) --width;
+    return width;
   }
 };
 using TopRows = std::vector<TopRow>;
@@ -155,8 +156,8 @@ const TopRow* find_header(std::span<const TopRow> above, const Body& body) {
   };
   const TopRow* best = nullptr;
   for (const TopRow& row : above) {
-    const bool is_title =
-        row.filled() == 1 && body.width() > 1 && !(body.width() == 2 && row.used_width() == 2);
+    const bool names_all_but_index = body.width() == 2 && row.used_width() == 2;
+    const bool is_title = row.filled() == 1 && body.width() > 1 && !names_all_but_index;
     if (is_title || !could_be_header(row)) continue;
     if (best == nullptr || merit(row) > merit(*best)) best = &row;
   }

@@ -73,11 +73,11 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-bool is_one_of(std::string_view text, std::string_view words) {
-  while (!words.empty()) {
-    const std::string_view word = words.substr(0, words.find(' '));
+bool is_one_of(std::string_view text, std::string_view choices) {
+  while (!choices.empty()) {
+    const std::string_view word = choices.substr(0, choices.find(' '));
     if (std::ranges::equal(text, word, {}, to_lower)) return true;
-    words.remove_prefix(std::min(words.size(), word.size() + 1));
+    choices.remove_prefix(std::min(choices.size(), word.size() + 1));
   }
   return false;
 }

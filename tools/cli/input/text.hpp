@@ -15,8 +15,8 @@ namespace pairstream::cli {
 [[nodiscard]] std::string_view trim(std::string_view text);
 /// In any script. A byte that is not UTF-8 stays as it is.
 [[nodiscard]] std::string lower_case(std::string_view text);
-/// Whether `text`, in any case, is among `words`, which are in lower case and joined by spaces.
-[[nodiscard]] bool is_one_of(std::string_view text, std::string_view words);
+/// Whether `text`, in any case, is among `choices`, which are in lower case and joined by spaces.
+[[nodiscard]] bool is_one_of(std::string_view text, std::string_view choices);
 /// With U+FFFD in place of each byte that is not UTF-8.
 [[nodiscard]] std::string valid_utf8(std::string_view text);
 

@@ -100,7 +100,7 @@ bool looks_like_time(std::string_view text) {
       if (is_one_of(word, months)) {
         ++parts;
       } else if (!is_one_of(word, weekdays) &&
-                 !(parts > 0 && is_one_of(word, "t z am pm utc gmt cet cest est edt pst pdt"))) {
+                 (parts == 0 || !is_one_of(word, "t z am pm utc gmt cet cest est edt pst pdt"))) {
         return false;
       }
     } else if (std::string_view(" -/.:+").find(text[0]) != std::string_view::npos ||
