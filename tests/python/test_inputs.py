@@ -62,8 +62,9 @@ def test_every_form_of_a_batch_scores_alike(model, rows):
 
 
 def test_a_long_frame_keeps_its_rows_in_order(model, rng):
-    rows = rng.normal(size=(5000, 3))
-    frame = pd.DataFrame(rows, columns=NAMES, index=rng.permutation(5000))
+    rows = rng.normal(size=(25_000, 3))
+    frame = pd.DataFrame(rows, columns=NAMES, index=rng.permutation(len(rows)))
+    assert np.array_equal(model.score(frame), model.score(rows))
     assert np.array_equal(model.score(frame[NAMES[::-1]]), model.score(rows))
 
 

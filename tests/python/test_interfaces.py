@@ -1,7 +1,7 @@
 """Python, C and the command line agree on one stream. tests/c holds C to C++ in the same way."""
 
+import csv
 import ctypes
-import io
 import json
 import os
 import subprocess
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pairstream as ps
-import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -66,8 +65,8 @@ def through_the_command(checkpoint, rows, folder, *options):
     events.write_text("")
     command = [BUILD / "bin/pairstream", "run", "-", "--target=y", *options]
     output = run(*command, "--state", state, "--events", events, input=rows.to_csv(index=False))
-    scores = pd.read_csv(io.StringIO(output), float_precision="round_trip").score
-    return scores.tolist(), json_lines(events.read_text()), state.read_bytes()
+    scores = [float(row["score"]) for row in csv.DictReader(output.splitlines())]
+    return scores, json_lines(events.read_text()), state.read_bytes()
 
 
 def test_a_stream_handed_between_all_three_equals_the_unbroken_one(pump, frame, tmp_path):

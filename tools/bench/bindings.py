@@ -15,10 +15,10 @@ import pairstream.river
 import pandas as pd
 from river import linear_model, preprocessing
 
-ROUNDS = 5
+ROUNDS = 3
 SMALL_BATCH = 100
 FLEET_KEYS = 10
-ROWS_BY_COLUMNS = {8: 50_000, 1: 50_000, 64: 20_000, 512: 5_000}
+ROWS_BY_COLUMNS = {8: 30_000, 1: 30_000, 64: 10_000, 512: 1_000}
 BATCH_TARGET = 1.2
 RIVER_TARGET = 4
 

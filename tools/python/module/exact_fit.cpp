@@ -134,12 +134,13 @@ void def_bounds(Class<ExactFit>& cls) {
                 "A bound on the distance from f to the fit of this sample, with no refit.");
 }
 
-Interval bootstrap_interval(const HeldFit& self, nb::handle row, nb::handle other,
-                            const nb::kwargs& given) {
+nb::object bootstrap_interval(const HeldFit& self, nb::handle row, nb::handle other,
+                              const nb::kwargs& given) {
   const auto options = options_from<BootstrapOptions>(given);
-  return at_row_or_pair(self, row, other, [&](const ExactFit& fit, auto... rows) {
+  const Interval found = at_row_or_pair(self, row, other, [&](const ExactFit& fit, auto... rows) {
     return bootstrap(fit, rows..., options);
   });
+  return result_type("Interval")(found.estimate, found.lower, found.upper, found.block_length);
 }
 
 void def_explanations(Class<ExactFit>& cls) {
@@ -159,7 +160,7 @@ void def_explanations(Class<ExactFit>& cls) {
       "Each fitted row's part in score(row), or in compare(row, other).");
   const std::string signature = with_options(
       "def bootstrap(self, row: pairstream.types.Row, other: pairstream.types.Row | None = None",
-      "BootstrapOptions", "Interval");
+      "BootstrapOptions", "pairstream.types.Interval");
   cls.def("bootstrap", bootstrap_interval, "row"_a, "other"_a = nb::none(), "options"_a,
           nb::sig(signature.c_str()),
           "A block bootstrap interval for score(row), or for compare(row, other).");
@@ -169,16 +170,7 @@ PairFunction function_of(const HeldFunction& held) {
   return held.read([](const PairFunction& function) { return function; });
 }
 
-void bind_fit_values(nb::module_& module) {
-  nb::class_<Interval>(module, "Interval", "A bootstrap interval.")
-      .def_ro("estimate", &Interval::estimate)
-      .def_ro("lower", &Interval::lower)
-      .def_ro("upper", &Interval::upper)
-      .def_ro("block_length", &Interval::block_length)
-      .def("__repr__", [](const Interval& interval) {
-        return nb::str("Interval(estimate={}, lower={}, upper={}, block_length={})")
-            .format(interval.estimate, interval.lower, interval.upper, interval.block_length);
-      });
+void bind_pair_function(nb::module_& module) {
   Class<PairFunction>(module, "PairFunction", "A fitted function of two rows, or a change in one.")
       .def(
           "__call__",
@@ -197,7 +189,7 @@ void bind_fit_values(nb::module_& module) {
 }  // namespace
 
 void bind_exact_fit(nb::module_& module) {
-  bind_fit_values(module);
+  bind_pair_function(module);
   Class<ExactFit> cls(module, "ExactFit",
                       "The exact minimiser on a sample, and how far it can be trusted.\n\n"
                       "It fits a difference of scores, or a general pair model if given a `form`.");

@@ -27,7 +27,7 @@ template <class Set>
 void Labelling::texts(nb::handle given, const char* name, const Set& set) {
   if (given.is_none()) return;
   if (PyUnicode_Check(given.ptr()) || PyLong_CheckExact(given.ptr())) {
-    const std::string_view text = utf8_of(texts_.emplace_back(nb::str(given)), name);
+    const std::string_view text = utf8_of(texts_.emplace_back(text_of(given, name)), name);
     for (Observation& row : rows_) set(row, text);
     return;
   }

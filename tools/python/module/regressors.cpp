@@ -27,7 +27,8 @@ void def_regressor_updates(Class<Regressor>& cls) {
         self.write([&](Regressor& model) { model.update(Row(x), y, prediction.values()); });
         return prediction.object();
       },
-      "row"_a, "output"_a, "Learns from the row, and returns what predict() gave just before.");
+      "row"_a, "output"_a.none(),
+      "Learns from the row, and returns what predict() gave just before.");
   cls.def(
       "update",
       [](Held<Regressor>& self, const RowsArg& given, const OutputsArg& wanted) {
@@ -70,7 +71,7 @@ void def_embedding_updates(Class<ConditionalEmbedding>& cls) {
         const Readings y = self.outputs.row(wanted);
         self.write([&](ConditionalEmbedding& model) { model.update(Row(x), y); });
       },
-      "row"_a, "output"_a, "Learns from the row, unless its output is missing.");
+      "row"_a, "output"_a.none(), "Learns from the row, unless its output is missing.");
   cls.def(
       "update",
       [](Embedding& self, const RowsArg& given, const OutputsArg& wanted) {

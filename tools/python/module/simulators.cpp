@@ -5,10 +5,6 @@
 namespace pairstream::python {
 namespace {
 
-nb::object result_type(const char* name) {
-  return nb::module_::import_("pairstream.types").attr(name);
-}
-
 nb::object simulate(const std::string& process, std::size_t rows,
                     const std::optional<nb::dict>& change, const nb::kwargs& given) {
   auto options = options_from<SimulatorOptions>(given);

@@ -20,11 +20,7 @@ struct RowResult {
   JsonLines events;
 };
 
-struct BatchResult {
-  Array scores;
-  Array ranks;
-  Events events;
-};
+using BatchResult = Typed<"pairstream.types.Steps">;
 
 void check_key(const HeldStream& self, nb::handle key) {
   if (self.is_fleet == !key.is_none()) return;
@@ -37,39 +33,42 @@ RowResult update_row(HeldStream& self, nb::handle given, const Labels& labels) {
   const Readings readings = given.is_none() ? Readings() : self.columns.row(given);
   Observation observation{.readings = readings};
   const Labelling labelling({&observation, 1}, labels);
-  const auto update = [&](Stream& stream) {
+  return self.change([&](Stream& stream) {
     const Step step = stream.update(observation);
     return RowResult{step.row, step.score, step.rank, step.replayed,
                      to_json_lines(step.events, stream.schema())};
-  };
-  return self.is_fleet ? self.share(update) : self.write(update);
+  });
+}
+
+/// `update(stream, scores, ranks)` takes a batch of this size, and returns its events.
+template <class Update>
+BatchResult run_batch(HeldStream& self, std::size_t size, const Update& update) {
+  const Array scores({size});
+  const Array ranks({size});
+  const JsonLines events = self.change_batch([&](Stream& stream) {
+    return to_json_lines(update(stream, scores.values(), ranks.values()), stream.schema());
+  });
+  return result_type("Steps")(scores.object(), ranks.object(), parse_json(events));
 }
 
 BatchResult update_rows(HeldStream& self, nb::handle given, const Labels& labels) {
   check_key(self, labels.key);
   const Table rows = self.columns.rows(given);
-  BatchResult result{Array({rows.size()}), Array({rows.size()})};
-  const auto run = [&](const auto& take) {
-    const auto update = [&](Stream& stream) {
-      return to_json_lines(take(stream, result.scores.values(), result.ranks.values()),
-                           stream.schema());
-    };
-    result.events = parse_json(self.is_fleet ? self.share_batch(update) : self.write_batch(update));
-  };
   if (labels.plain()) {
+    // With no key it is a pipeline, which needs no Observation made for each row.
     const Array outcomes = numbers_of(labels.outcome, "outcome");
     if (!labels.outcome.is_none()) check_count("outcome", outcomes.values().size(), rows.size());
-    run([&](Stream& stream, auto... results) {
+    return run_batch(self, rows.size(), [&](Stream& stream, auto... results) {
       return static_cast<Pipeline&>(stream).update(rows, outcomes.values(), results...);
     });
-    return result;
   }
   std::vector<Observation> batch;
   batch.reserve(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) batch.push_back({.readings = rows[i]});
   const Labelling labelling(batch, labels);
-  run([&](Stream& stream, auto... results) { return stream.update(batch, results...); });
-  return result;
+  return run_batch(self, rows.size(), [&](Stream& stream, auto... results) {
+    return stream.update(batch, results...);
+  });
 }
 
 /// The labels come in the order of the struct's fields.
@@ -137,7 +136,7 @@ void def_scoring(StreamClass& cls, const char* name, const char* doc) {
   cls.def(name, score_rows<wanted>, "rows"_a, "key"_a = nb::none());
 }
 
-void bind_results(nb::module_& module) {
+void bind_step(nb::module_& module) {
   nb::class_<RowResult>(module, "Step", "What a stream made of one row.")
       .def_ro("row", &RowResult::row, "Counts from 1, over all keys. Zero for a replay.")
       .def_ro("score", &RowResult::score, "From before any learning. NaN where there is none.")
@@ -148,16 +147,12 @@ void bind_results(nb::module_& module) {
         return nb::str("Step(row={}, score={}, rank={}, events={})")
             .format(step.row, step.score, step.rank, parse_json(step.events));
       });
-  nb::class_<BatchResult>(module, "Steps", "What a stream made of a batch.")
-      .def_prop_ro("scores", [](const BatchResult& steps) { return steps.scores.object(); })
-      .def_prop_ro("ranks", [](const BatchResult& steps) { return steps.ranks.object(); })
-      .def_prop_ro("events", [](const BatchResult& steps) { return steps.events; });
 }
 
 }  // namespace
 
 void def_stream_rows(nb::module_& module, StreamClass& cls) {
-  bind_results(module);
+  bind_step(module);
   def_update<NumberArg, LabelArg, LabelArg, NumberArg, SequenceArg, LabelArg, LabelArg, FlagArg,
              FlagArg>(
       cls, update_row, "row"_a.none(),

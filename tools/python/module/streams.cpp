@@ -48,7 +48,7 @@ Events label_row(HeldStream& self, const LabelArg& id, const NumberArg& outcome,
   const Text row(id, "id");
   const Text name(key, "key");
   const double value = number_of(outcome, "outcome");
-  return parse_json(self.write([&](Stream& stream) {
+  return parse_json(self.change([&](Stream& stream) {
     return to_json_lines(stream.label(row, value, name), stream.schema());
   }));
 }
@@ -72,7 +72,7 @@ void def_stream_changes(StreamClass& cls) {
   cls.def(
       "reset_baseline",
       [](HeldStream& self, const LabelArg& key) {
-        self.write([name = Text(key, "key")](Stream& stream) { stream.reset_baseline(name); });
+        self.change([name = Text(key, "key")](Stream& stream) { stream.reset_baseline(name); });
       },
       "key"_a = nb::none(), "Makes what the key sends next its new baseline.");
   cls.def("change_columns", change_stream_columns, "columns"_a, "rename"_a = nb::none(),
@@ -85,12 +85,12 @@ void def_stream_changes(StreamClass& cls) {
         return self.read([](const Stream& stream) { return stream.frozen(); });
       },
       [](HeldStream& self, bool frozen) {
-        self.write([&](Stream& stream) { stream.freeze(frozen); });
+        self.change([&](Stream& stream) { stream.freeze(frozen); });
       },
       "A frozen stream scores and watches, and its models stay as they are.");
 }
 
-/// A summary of one key, which `describe(stream, key)` gives as JSON.
+/// A summary of one key, which `json(stream, key)` gives.
 template <class Describe>
 void def_key_summary(StreamClass& cls, const char* name, const Describe& json, const char* doc) {
   cls.def(

@@ -10,6 +10,17 @@ struct HeldStream : Held<Stream> {
       : Held(stream, Columns(stream.schema().columns)),
         is_fleet(stream.fleet_options().has_value()) {}
 
+  /// A fleet orders its own threads, so that its keys can work in parallel.
+  template <class Use>
+  auto change(const Use& use) {
+    return is_fleet ? share(use) : write(use);
+  }
+
+  template <class Use>
+  auto change_batch(const Use& use) {
+    return is_fleet ? share_batch(use) : write_batch(use);
+  }
+
   bool is_fleet;
 };
 

@@ -8,6 +8,10 @@ nb::object converter(const char* function) {
   return nb::module_::import_("pairstream._convert").attr(function);
 }
 
+nb::object result_type(const char* name) {
+  return nb::module_::import_("pairstream.types").attr(name);
+}
+
 double number_of(nb::handle value, const char* name) {
   if (const auto number = plain_number(value)) return *number;
   return nb::cast<double>(converter("number")(value, name));
@@ -19,15 +23,15 @@ Array numbers_of(nb::handle values, const char* name) {
   return Array::view_of(converter("numbers")(values, name), 1).value();
 }
 
+nb::object text_of(nb::handle value, const char* name) {
+  if (PyUnicode_Check(value.ptr())) return nb::borrow(value);
+  if (PyLong_CheckExact(value.ptr())) return nb::str(value);
+  return converter("text")(value, name);
+}
+
 Text::Text(nb::handle value, const char* name) {
   if (value.is_none()) return;
-  if (PyUnicode_Check(value.ptr())) {
-    owner_ = nb::borrow(value);
-  } else if (PyLong_CheckExact(value.ptr())) {
-    owner_ = nb::str(value);
-  } else {
-    owner_ = converter("text")(value, name);
-  }
+  owner_ = text_of(value, name);
   view_ = utf8_of(owner_, name);
 }
 

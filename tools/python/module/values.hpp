@@ -15,13 +15,18 @@ namespace pairstream::python {
 
 /// The function of this name in pairstream._convert.
 [[nodiscard]] nb::object converter(const char* function);
+/// The named tuple of this name in pairstream.types.
+[[nodiscard]] nb::object result_type(const char* name);
 
 /// NaN for None.
 [[nodiscard]] double number_of(nb::handle value, const char* name);
 /// No values for None.
 [[nodiscard]] Array numbers_of(nb::handle values, const char* name);
 
-/// A key, a time or an id, as UTF-8 that may be used without the GIL. Empty for None.
+/// A key, a time or an id, as a str.
+[[nodiscard]] nb::object text_of(nb::handle value, const char* name);
+
+/// The same as UTF-8, which may be used without the GIL. Empty for None.
 class Text {
  public:
   Text(nb::handle value, const char* name);
@@ -54,7 +59,7 @@ template <class EventList>
   return lines;
 }
 
-/// The member of an enum that `words` names, in the enum's order. Throws `Failure` with the list.
+/// The member of an enum whose word is `given`. Throws `Failure`, listing the words.
 template <class Failure, class Enum, class Word>
 [[nodiscard]] Enum choice_of(std::string_view given, Enum last, const char* name, Word word_for) {
   std::string words;

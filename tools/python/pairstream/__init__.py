@@ -16,7 +16,6 @@ from ._core import (
     Forecast,
     Forecaster,
     InfluenceMonitor,
-    Interval,
     MeanEmbedding,
     PairFunction,
     PairModel,
@@ -25,7 +24,6 @@ from ._core import (
     RankerStep,
     Regressor,
     Step,
-    Steps,
     Stream,
     concordance,
     losses,
@@ -35,6 +33,7 @@ from ._core import (
     strongest,
 )
 from .errors import Error, InvalidInput, InvalidOptions, InvalidState, IoError
+from .types import Interval, Steps
 
 __version__ = _core.version()
 

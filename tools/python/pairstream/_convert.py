@@ -25,7 +25,10 @@ Names = tuple[str, ...] | None
 parse_json = json.loads
 
 _COUNTERS = np.iinfo(np.int64)
-_ROWS_PER_BLOCK = 2048  # Columns are woven into rows a block at a time, which stays in the cache.
+_REAL_KINDS = "biuf"
+_VALUES_PER_BLOCK = 32_768
+_FEWEST_ROWS_PER_BLOCK = 256  # With fewer, NumPy's cost for each call would show.
+_SMALL_FRAME_ROWS = 4096  # Up to here an extra copy costs less than pandas takes to find a column.
 
 
 def _is_missing(value: object) -> bool:
@@ -39,6 +42,11 @@ def _is_single(value: Any) -> bool:
 
 def _is_frame(value: object) -> bool:
     return hasattr(type(value), "columns")
+
+
+def _frame_columns(frame: Any) -> list[Any]:
+    is_arrow = hasattr(type(frame), "column_names")  # There, `columns` are the data.
+    return _items(frame.column_names if is_arrow else frame.columns)
 
 
 def _is_named_row(value: object) -> bool:
@@ -82,7 +90,7 @@ def columns(given: Any) -> tuple[Names, int]:
 def columns_of(table: Any) -> Any:
     """The `columns` argument that suits these rows."""
     if _is_frame(table):
-        return table.columns
+        return _frame_columns(table)
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         return list(table[0])
     shape = _array(table, "rows").shape
@@ -123,7 +131,7 @@ def _floats(values: Any, name: str) -> Floats:
     if array.dtype == object:
         flat = [number(value, f"a value of {name}") for value in array.ravel()]
         return np.array(flat, np.float64).reshape(array.shape)
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in _REAL_KINDS:
         raise InvalidInput(f"{name} has dtype {array.dtype}, but must hold real numbers")
     if isinstance(array, np.ma.MaskedArray):
         array = np.ma.filled(array.astype(np.float64), np.nan)
@@ -185,16 +193,28 @@ def row(value: Any, names: Names, dimension: int) -> Floats:
     return _packed(array)
 
 
-def _frame_rows(frame: Any, names: Names) -> Floats:
-    present = getattr(frame, "column_names", None) or frame.columns  # The first is Arrow's.
-    wanted = require_columns(names, list(present), "the frame")
-    parts = [_list_of_floats(frame[name], f"column {name!r}") for name in wanted]
+def _woven(parts: list[Floats]) -> Floats:
+    """Columns as rows, copied a block at a time so that the block stays in the cache."""
     table = np.empty((len(parts[0]), len(parts)))
-    for start in range(0, len(table), _ROWS_PER_BLOCK):
-        block = slice(start, start + _ROWS_PER_BLOCK)
+    height = max(_FEWEST_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // len(parts))
+    for start in range(0, len(table), height):
+        block = table[start : start + height]
         for j, part in enumerate(parts):
-            table[block, j] = part[block]
+            block[:, j] = part[start : start + height]
     return table
+
+
+def _frame_rows(frame: Any, names: Names) -> Floats:
+    is_pandas = hasattr(type(frame), "iloc")
+    present = _frame_columns(frame)
+    is_exact = names == tuple(present)
+    wanted = present if is_exact else require_columns(names, present, "the frame")
+    if is_pandas and (is_exact or len(frame) <= _SMALL_FRAME_ROWS):
+        chosen = frame if is_exact else frame.take(list(map(present.index, wanted)), axis=1)
+        whole = chosen.to_numpy()
+        if whole.dtype.kind in _REAL_KINDS:
+            return np.require(whole, np.float64, ["C", "ALIGNED"])
+    return _woven([_list_of_floats(frame[name], f"column {name!r}") for name in wanted])
 
 
 def rows(value: Any, names: Names, dimension: int) -> Floats:
@@ -214,6 +234,8 @@ def text(value: Any, name: str) -> str:
     """7 and 7.0 are one key, since pandas turns one into the other when a column has gaps."""
     if not _is_single(value) or isinstance(value, bytes):
         raise InvalidInput(f"{name} is {reprlib.repr(value)}, but must be one str or number")
+    if isinstance(value, str):
+        return value
     if _is_missing(value):
         return ""
     if isinstance(value, np.datetime64):

@@ -258,7 +258,7 @@ class Regressor:
 
     @overload
     def update(
-        self, row: pairstream.types.Row, output: pairstream.types.Row
+        self, row: pairstream.types.Row, output: pairstream.types.Row | None
     ) -> pairstream.types.Floats:
         """Learns from the row, and returns what predict() gave just before."""
 
@@ -321,7 +321,7 @@ class ConditionalEmbedding:
     def __setstate__(self, arg: tuple[bytes, object, object], /) -> None: ...
     def __repr__(self) -> str: ...
     @overload
-    def update(self, row: pairstream.types.Row, output: pairstream.types.Row) -> None:
+    def update(self, row: pairstream.types.Row, output: pairstream.types.Row | None) -> None:
         """Learns from the row, unless its output is missing."""
 
     @overload
@@ -746,7 +746,7 @@ class Stream:
         status: pairstream.types.Labels | None = None,
         censored: pairstream.types.Numbers | float | None = None,
         reset_baseline: pairstream.types.Numbers | float | None = None,
-    ) -> Steps: ...
+    ) -> pairstream.types.Steps: ...
     @overload
     def score(self, row: pairstream.types.Row, key: pairstream.types.Label | None = None) -> float:
         """
@@ -858,16 +858,6 @@ class Step:
     def events(self) -> list[pairstream.types.Event]: ...
     def __repr__(self) -> str: ...
 
-class Steps:
-    """What a stream made of a batch."""
-
-    @property
-    def scores(self) -> pairstream.types.Floats: ...
-    @property
-    def ranks(self) -> pairstream.types.Floats: ...
-    @property
-    def events(self) -> list[pairstream.types.Event]: ...
-
 class Pipeline(Stream):
     """
     One stream: a ranker, with the drift, convergence, concept and influence monitors.
@@ -923,19 +913,6 @@ class Fleet(Stream):
 
     def set_limits(self, **options: Unpack[pairstream.types.FleetLimits]) -> None:
         """Changes the limits that are named, and keeps the others."""
-
-class Interval:
-    """A bootstrap interval."""
-
-    @property
-    def estimate(self) -> float: ...
-    @property
-    def lower(self) -> float: ...
-    @property
-    def upper(self) -> float: ...
-    @property
-    def block_length(self) -> int: ...
-    def __repr__(self) -> str: ...
 
 class PairFunction:
     """A fitted function of two rows, or a change in one."""
@@ -1052,7 +1029,7 @@ class ExactFit:
         row: pairstream.types.Row,
         other: pairstream.types.Row | None = None,
         **options: Unpack[pairstream.types.BootstrapOptions],
-    ) -> Interval:
+    ) -> pairstream.types.Interval:
         """A block bootstrap interval for score(row), or for compare(row, other)."""
 
 def strongest(values: pairstream.types.Numbers, count: int) -> list[int]:

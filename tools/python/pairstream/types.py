@@ -169,6 +169,21 @@ class Change(TypedDict, total=False):
     until: int | None
 
 
+class Steps(NamedTuple):
+    """What a stream made of a batch. Scores and ranks are from before each row was learned."""
+
+    scores: Floats
+    ranks: Floats
+    events: list[Event]
+
+
+class Interval(NamedTuple):
+    estimate: float
+    lower: float
+    upper: float
+    block_length: int
+
+
 class Simulation(NamedTuple):
     columns: list[str]
     readings: np.ndarray[tuple[int, int], np.dtype[np.float64]]
