@@ -5,6 +5,7 @@
 
 #include "input/features.hpp"
 #include "input/times.hpp"
+#include "pairstream/errors.hpp"
 
 namespace {
 
