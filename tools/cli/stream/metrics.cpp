@@ -75,23 +75,6 @@ std::vector<MetricFamily> families_of(const StreamSummary& summary) {
   return families;
 }
 
-class Snapshot final : public prometheus::Collectable {
- public:
-  std::vector<MetricFamily> Collect() const override {
-    const std::scoped_lock lock(mutex);
-    std::vector<MetricFamily> families = families_of(summary);
-    if (saved_at) {
-      const std::chrono::duration<double> age = SystemClock::now() - *saved_at;
-      families.push_back(gauge("checkpoint_age_seconds", age.count(), "Since the last save."));
-    }
-    return families;
-  }
-
-  mutable std::mutex mutex;
-  StreamSummary summary;
-  std::optional<SystemClock::time_point> saved_at;
-};
-
 /// The web server would take a bare port, or an empty host, to mean every interface.
 std::string listening_address(const std::string& address) {
   constexpr std::int64_t last_port = 65535;
@@ -114,6 +97,23 @@ prometheus::Exposer listen_on(const std::string& address) {
 }
 
 }  // namespace
+
+class Metrics::Snapshot final : public prometheus::Collectable {
+ public:
+  std::vector<MetricFamily> Collect() const override {
+    const std::scoped_lock lock(mutex);
+    std::vector<MetricFamily> families = families_of(summary);
+    if (saved_at) {
+      const std::chrono::duration<double> age = SystemClock::now() - *saved_at;
+      families.push_back(gauge("checkpoint_age_seconds", age.count(), "Since the last save."));
+    }
+    return families;
+  }
+
+  mutable std::mutex mutex;
+  StreamSummary summary;
+  std::optional<SystemClock::time_point> saved_at;
+};
 
 class Metrics::Server {
  public:

@@ -20,6 +20,7 @@ class Metrics {
   void publish_checkpoint(std::optional<std::chrono::system_clock::time_point> saved_at);
 
  private:
+  class Snapshot;
   class Server;
   std::unique_ptr<Server> server_;
 };
