@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/checks.hpp"
 #include "exact/full_basis.hpp"
 #include "exact/rounded_loss.hpp"
 #include "exact/weights.hpp"
+#include "learn/choices.hpp"
 
 namespace pairstream::exact {
 namespace {
@@ -51,6 +51,7 @@ pairs::Progress minimise_with_corners(pairs::Risk& risk, Dense& weights, pairs::
 /// `online_raw` is the online model, on the raw features of the problem's support set.
 std::shared_ptr<const Solution> solve_posed(Problem posed, pairs::Examples examples,
                                             const Dense& online_raw) {
+  posed.solver.validate();
   if (!std::isnormal(posed.lambda)) {
     throw InvalidInput(
         "there is nothing to fit: it takes two rows with different outcomes and positive weights");
@@ -110,11 +111,9 @@ std::shared_ptr<const Solution> Solution::reweighted(std::span<const double> wei
 
 std::shared_ptr<const Solution> solve(const LabelledRows& data, const RankerOptions& options,
                                       const SolverOptions& solver) {
-  const std::size_t dimension = require_dimension(data.rows.width());
-  options.validate();
-  solver.validate();
+  const std::size_t dimension = data.rows.width();
   pairs::Examples examples = checked_examples(data, dimension);
-  Learner learner(dimension, options, false);
+  Learner learner(dimension, validated(dimension, options), false);
   for_each_draw(examples.weights, [&](std::size_t i) {
     learner.learn(data.rows[i], data.outcomes[i]);
     learner.advance();
@@ -136,11 +135,9 @@ std::shared_ptr<const Solution> solve(const LabelledRows& data, const RankerOpti
 
 std::shared_ptr<const Solution> solve(const LabelledRows& data, const PairModelOptions& options,
                                       const SolverOptions& solver) {
-  const std::size_t dimension = require_dimension(data.rows.width());
-  options.validate();
-  solver.validate();
+  const std::size_t dimension = data.rows.width();
   pairs::Examples examples = checked_examples(data, dimension);
-  PairLearner learner(dimension, options, false);
+  PairLearner learner(dimension, validated(dimension, options), false);
   for_each_draw(examples.weights,
                 [&](std::size_t i) { learner.learn(data.rows[i], data.outcomes[i]); });
   learner.settle();

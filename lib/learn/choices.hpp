@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/checks.hpp"
 #include "features/sample.hpp"
 #include "features/support_set.hpp"
 #include "pairstream/ranker.hpp"
@@ -13,6 +14,15 @@ namespace pairstream {
 
 /// Throws InvalidOptions unless the options, but for their loss, are in range.
 void validate_ranges(const RankerOptions& options);
+
+/// Returns `options`, so that a constructor can check them before any member is sized by them.
+template <class Options>
+[[nodiscard]] Options validated(std::size_t dimension, const Options& options) {
+  require_dimension(dimension);
+  options.validate();
+  if (options.scaling) Scaler(dimension, *options.scaling);
+  return options;
+}
 
 /// A sample of rows, or of explicit pairs, with the room that these options call for.
 [[nodiscard]] Sample empty_sample(std::size_t dimension, const RankerOptions& options,

@@ -13,13 +13,6 @@ namespace {
 
 constexpr std::string_view ranker_kind = "ranker";
 
-RankerOptions validated(std::size_t dimension, const RankerOptions& options) {
-  require_dimension(dimension);
-  options.validate();
-  if (options.scaling) Scaler(dimension, *options.scaling);
-  return options;
-}
-
 }  // namespace
 
 void RankerOptions::validate() const {

@@ -81,7 +81,8 @@ void PairLearner::pair_with_partners(double rate) {
     right_.outcomes[j] = sample_.outcome(partner.index).value;
     right_.weights[j] = partner.share;
   }
-  block_.cross(left_, right_, 2 * rate);  // A row joins each pair in both its orders.
+  // A row joins each pair in both its orders.
+  if (right_.size() > 0) block_.cross(left_, right_, 2 * rate);
   for (const double outcome : waiting_outcomes_) {
     double differing = 0;
     for (std::size_t j = 0; j < right_.size(); ++j) {

@@ -24,13 +24,6 @@ double gap_for(LossKind kind, double outcome) {
   return kind == LossKind::order && outcome == 0 ? -1 : outcome;
 }
 
-PairModelOptions checked_pair_options(std::size_t dimension, const PairModelOptions& options) {
-  require_dimension(dimension);
-  options.validate();
-  if (options.scaling) Scaler(dimension, *options.scaling);
-  return options;
-}
-
 }  // namespace
 
 std::string_view to_string(PairForm form) { return form_names.at(static_cast<std::size_t>(form)); }
@@ -89,9 +82,7 @@ void persist(state::Archive& archive, PairModelOptions& options) {
 struct PairModel::Impl {
   // Every form and loss can learn from explicit pairs, so that is how a model starts.
   Impl(std::size_t columns, const PairModelOptions& chosen)
-      : dimension(columns),
-        options(checked_pair_options(columns, chosen)),
-        learner(columns, chosen, true) {}
+      : dimension(columns), options(validated(columns, chosen)), learner(columns, chosen, true) {}
 
   /// The first example decides whether this model learns from rows or from pairs.
   void expect(bool explicit_pairs) {

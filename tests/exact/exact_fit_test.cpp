@@ -36,8 +36,8 @@ TEST_CASE("a half-life weights the rows by their age") {
   const Dataset data = cauchy_rows(60, 1);
   RankerOptions forgetful = fixed_choices;
   forgetful.half_life = 20;
-  std::vector<double> weights;
-  for (std::size_t i = 0; i < data.size(); ++i) weights.push_back(std::exp2(i / 20.0));
+  std::vector<double> weights(data.size());
+  for (std::size_t i = 0; i < data.size(); ++i) weights[i] = std::exp2(i / 20.0);
   CHECK(std::abs(probe(ExactFit(labelled(data), forgetful)) -
                  probe(ExactFit(labelled(data), fixed_choices).reweighted(weights))) < 1e-8);
 }

@@ -84,7 +84,7 @@ class RandomProblem {
         sum += p[i] * p[j] * slope * pair_kernel(data_[i], data_[j], a, b);
       }
     }
-    return -sum / (2 * *options_.regularization);
+    return -sum / (2 * options_.regularization.value_or(missing));
   }
 
   [[nodiscard]] double pair_kernel(Row x, Row y, Row a, Row b) const {
@@ -110,7 +110,7 @@ class RandomProblem {
       linear += place(a[k]) * place(b[k]) / width;
     }
     const bool gaussian = options_.kernel.shape == KernelShape::gaussian;
-    return std::exp(-*options_.gamma * (gaussian ? squared : std::sqrt(squared))) +
+    return std::exp(-options_.gamma.value_or(missing) * (gaussian ? squared : std::sqrt(squared))) +
            (options_.kernel.linear ? linear : 0);
   }
 

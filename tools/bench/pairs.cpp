@@ -35,12 +35,11 @@ void print_rock_paper_scissors() {
   }
 }
 
-/// What is told the simulator's law, and each state's means and spreads, can do no better than
-/// this: the chance that two rows share a state, with the sensors independent and Gaussian within
-/// one.
-class StateOracle {
+/// A yardstick: the chance that two rows share a state, less a half, from a classifier that takes
+/// the sensors to be independent and Gaussian within each state.
+class StateClassifier {
  public:
-  explicit StateOracle(const Dataset& data) {
+  explicit StateClassifier(const Dataset& data) {
     for (std::size_t i = 0; i < data.size(); ++i) {
       State& state = states_.at(static_cast<std::size_t>(data.outcomes[i]));
       state.sums.resize(data.width());
@@ -93,7 +92,7 @@ void print_same_state() {
     return concordance(values_of(model, fresh), fresh.outcomes);
   };
   fmt::print(
-      "\n| same hidden state: AUC | one pass | exact fit | from the true law "
+      "\n| same hidden state: AUC | one pass | exact fit | Gaussian classifier "
       "|\n|---|---|---|---|\n");
   for (const std::size_t rows : {10'000, 100'000}) {
     double online = 0;
@@ -106,7 +105,7 @@ void print_same_state() {
       exact += auc(ExactFit(labelled(data), model.options())) / seeds;
     }
     fmt::print("| {} rows | {:.3f} | {:.3f} | {:.3f} |\n", rows, online, exact,
-               auc(StateOracle(all)));
+               auc(StateClassifier(all)));
   }
 }
 

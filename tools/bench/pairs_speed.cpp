@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <memory>
 
 #include "dlib_peers.hpp"
 #include "exact/studies.hpp"
@@ -59,8 +60,9 @@ void print_sizes() {
   for (const std::size_t rows : {100, 1000, 10'000, 100'000, 1'000'000}) {
     const Dataset data = noisy_rows(rows);
     const int runs = rows < 1'000'000 ? 3 : 1;
-    std::optional<ExactFit> fit;
-    const double seconds = best_seconds(runs, [&] { fit.emplace(labelled(data)); });
+    std::unique_ptr<ExactFit> fit;
+    const double seconds =
+        best_seconds(runs, [&] { fit = std::make_unique<ExactFit>(labelled(data)); });
     const double growth = before > 0 ? seconds / before : 1;
     fmt::print("| {} | {}{} | {:.3f} | {:.3f} | {:.3f} | {:.3f} | {:.1f} | 12 | {} |\n", rows,
                fit->summary().pairs, fit->summary().sampled ? ", sampled" : "", seconds,
@@ -113,8 +115,8 @@ void print_beside_dlib() {
         best_seconds(3, [&] { peer = dlib::svm_rank_trainer<Linear>(100).train(classes); });
     std::vector<double> scores;
     for (const auto& row : bench::dlib_rows(fresh.rows())) scores.push_back(peer(row));
-    std::optional<ExactFit> fit;
-    const double ours = best_seconds(3, [&] { fit.emplace(labelled(data)); });
+    std::unique_ptr<ExactFit> fit;
+    const double ours = best_seconds(3, [&] { fit = std::make_unique<ExactFit>(labelled(data)); });
     fmt::print("| {} rows | {:.3f} | {:.3f} | {:.3f} | {:.3f} |\n", rows, ours,
                concordance(*fit, fresh), theirs, concordance(scores, fresh.outcomes));
   }

@@ -1,6 +1,8 @@
 // The exact fit against reference answers and theorems, and what its robustness tools find.
 #include <fmt/core.h>
 
+#include <cstdio>
+
 #include "exact/reference.hpp"
 #include "exact/studies.hpp"
 #include "exact/theorems.hpp"
@@ -139,7 +141,7 @@ void print_real() {
 
 }  // namespace
 
-int main() {
+int main() try {
   print_theorems();
   print_consistency();
   print_coverage();
@@ -148,4 +150,7 @@ int main() {
   } else {
     fmt::print("\nSkipped the real streams: set PAIRSTREAM_DATA to their folder.\n");
   }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\nRun this from the project's root.\n", error.what());
+  return 1;
 }

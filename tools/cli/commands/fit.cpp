@@ -33,9 +33,7 @@ class FitCommand final : public Command {
     LoadedRows input(settings_, /*keep_stream=*/true);
     const ExactFit fit = input.fit();
     say(fmt::format("shifted risk {:.6g}", fit.shifted_risk()));
-    Stream& stream = input.stream().value();
-    stream.adopt(fit.ranker());
-    file.write(stream.save());
+    file.write(input.checkpoint(fit.ranker()));
   }
 
  private:

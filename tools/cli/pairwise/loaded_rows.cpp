@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
+#include <utility>
 
 #include "pairstream/fleet.hpp"
 #include "pairstream/pipeline.hpp"
@@ -20,7 +22,8 @@ Stream stream_for(const StreamSettings& settings, Observations& input) {
 }
 
 double read_weight(Reader& reader, std::optional<Column> column) {
-  const double weight = column ? reader.number(*column) : 1;
+  if (!column) return 1;
+  const double weight = reader.number(*column);
   if (std::isnan(weight) || weight < 0) reader.reject(*column, "but a weight must be 0 or more");
   return weight;
 }
@@ -93,6 +96,12 @@ void LoadedRows::add(const Observation& row, double weight) {
 }
 
 bool LoadedRows::has_outcome(std::size_t i) const { return !std::isnan(outcomes_[i]); }
+
+Bytes LoadedRows::checkpoint(Ranker model) {
+  if (!stream_) throw std::logic_error("the rows were loaded without a stream");
+  stream_->adopt(std::move(model));
+  return stream_->save();
+}
 
 ExactFit LoadedRows::fit() const {
   ExactFit fit({rows(), outcomes_, weights_}, settings_->stream.ranker.applied_to({}),

@@ -28,7 +28,8 @@ class LoadedRows {
   /// Each is empty unless its option was given and `keep_stream` was not.
   [[nodiscard]] const std::vector<std::string>& times() const { return times_; }
   [[nodiscard]] const std::vector<std::string>& keys() const { return keys_; }
-  [[nodiscard]] std::optional<Stream>& stream() { return stream_; }
+  /// The checkpoint of the stream that was kept, with `model` in place of its own.
+  [[nodiscard]] Bytes checkpoint(Ranker model);
 
  private:
   void follow_columns(const std::vector<std::string>& names);
