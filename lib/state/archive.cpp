@@ -11,6 +11,10 @@ namespace {
 
 using Json = nlohmann::json;
 
+// A map whose length is not known until it ends.
+constexpr std::byte cbor_open_map{0xbf};
+constexpr std::byte cbor_close{0xff};
+
 /// Reads one flat CBOR map. It stops at any nesting, so no input can exhaust the stack.
 class FlatMapReader final : public nlohmann::json_sax<Json> {
  public:
@@ -50,8 +54,21 @@ class FlatMapReader final : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
+/// A fleet's checkpoint runs to hundreds of megabytes, so no second copy of it is ever built: a
+/// saved field is encoded at once, and a loaded array is released when the next one is asked for.
 struct Archive::Fields {
+  Bytes saved;
+  std::vector<std::uint8_t> encoded;
   Json map = Json::object();
+  std::string last_array;
+
+  void append(const std::string& name, const Json& value) {
+    encoded.clear();
+    Json::to_cbor(name, encoded);
+    Json::to_cbor(value, encoded);
+    const ByteView bytes = std::as_bytes(std::span(encoded));
+    saved.insert(saved.end(), bytes.begin(), bytes.end());
+  }
 
   [[nodiscard]] const Json& find(const std::string& name, Json::value_t type) const {
     const auto found = map.find(name);
@@ -66,12 +83,15 @@ struct Archive::Fields {
     if (loading) {
       value = find(name, Json(T{}).type()).template get<T>();
     } else {
-      map[name] = value;
+      append(name, value);
     }
   }
 };
 
-Archive::Archive() : fields_(std::in_place), loading_(false) {}
+Archive::Archive() : fields_(std::in_place), loading_(false) {
+  fields_->saved = blank_header();
+  fields_->saved.push_back(cbor_open_map);
+}
 
 Archive::Archive(ByteView checkpoint, std::string_view kind)
     : fields_(std::in_place), loading_(true) {
@@ -82,9 +102,9 @@ Archive::Archive(ByteView checkpoint, std::string_view kind)
           "the body must be one flat CBOR map");
 }
 
-Bytes Archive::seal(std::string_view kind) const {
-  const std::vector<std::uint8_t> body = Json::to_cbor(fields_->map);
-  return wrap(kind, std::as_bytes(std::span(body)));
+Bytes Archive::seal(std::string_view kind) {
+  fields_->saved.push_back(cbor_close);
+  return complete(kind, std::move(fields_->saved));
 }
 
 void Archive::require(bool holds, std::string_view rule) const {
@@ -107,10 +127,11 @@ void Archive::integer(std::string_view name, std::uint64_t& value) {
 ByteView Archive::blob(std::string_view name, ByteView bytes) {
   const std::string key = path_ + std::string(name);
   if (loading_) {
+    if (key != fields_->last_array) fields_->map.erase(std::exchange(fields_->last_array, key));
     return std::as_bytes(std::span(fields_->find(key, Json::value_t::binary).get_binary()));
   }
   const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  fields_->map[key] = Json::binary(std::vector(first, first + bytes.size()));
+  fields_->append(key, Json::binary(std::vector(first, first + bytes.size())));
   return bytes;
 }
 

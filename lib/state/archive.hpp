@@ -35,8 +35,8 @@ class Archive {
   Archive();
   /// The fields of a checkpoint, for loading. Throws InvalidState with the cause.
   Archive(ByteView checkpoint, std::string_view kind);
-  /// The checkpoint that holds the fields saved so far.
-  [[nodiscard]] Bytes seal(std::string_view kind) const;
+  /// Ends the saving, and gives the checkpoint.
+  [[nodiscard]] Bytes seal(std::string_view kind);
 
   [[nodiscard]] bool loading() const { return loading_; }
   /// Throws InvalidState, naming the place and `rule`, if a loaded value breaks it.
@@ -146,7 +146,7 @@ class Archive {
 
  private:
   void integer(std::string_view name, std::uint64_t& value);
-  /// Saves `bytes` and returns them, or returns the bytes that were saved.
+  /// Saves `bytes` and returns them, or returns the bytes that were saved, until the next call.
   ByteView blob(std::string_view name, ByteView bytes);
 
   struct Fields;

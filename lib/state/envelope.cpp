@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "pairstream/errors.hpp"
 
@@ -56,14 +57,21 @@ std::string checkpoint_kind(ByteView bytes) {
   return std::string(kind.substr(0, kind.find('\0')));
 }
 
+Bytes state::blank_header() { return Bytes(body_offset); }
+
 Bytes state::wrap(std::string_view kind, ByteView body) {
-  Bytes bytes(frame_size + body.size());
+  Bytes bytes = blank_header();
+  bytes.insert(bytes.end(), body.begin(), body.end());
+  return complete(kind, std::move(bytes));
+}
+
+Bytes state::complete(std::string_view kind, Bytes bytes) {
+  const std::size_t end = bytes.size();
+  bytes.resize(end + sizeof(std::uint32_t));
   std::memcpy(bytes.data(), magic.data(), magic.size());
   write_at(bytes, version_offset, format_version);
   std::memcpy(&bytes[kind_offset], kind.data(), std::min(kind.size(), kind_capacity));
-  write_at<std::uint64_t>(bytes, length_offset, body.size());
-  std::ranges::copy(body, bytes.begin() + body_offset);
-  const std::size_t end = body_offset + body.size();
+  write_at<std::uint64_t>(bytes, length_offset, end - body_offset);
   write_at(bytes, end, checksum(ByteView(bytes).first(end)));
   return bytes;
 }

@@ -14,6 +14,10 @@
 //         last 4 CRC-32 of everything before it
 namespace pairstream::state {
 
+/// Room for the header. Append the body to it, then `complete` it.
+[[nodiscard]] Bytes blank_header();
+[[nodiscard]] Bytes complete(std::string_view kind, Bytes bytes);
+/// Both steps, for a body that is already whole.
 [[nodiscard]] Bytes wrap(std::string_view kind, ByteView body);
 
 /// What lies between header and checksum, for bytes that `checkpoint_kind` has accepted.

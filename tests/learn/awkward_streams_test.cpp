@@ -40,8 +40,8 @@ TEST_CASE("the real streams are ordered well, even when contaminated" *
 TEST_CASE("the units of a sensor do not matter") {
   const Dataset data = curved_stream(3000);
   const double plain = concordance(trained(data), fresh_curved());
-  for (const auto& [offset, unit] : {std::pair(1e9, 0.01), {0, 1e-200}, {0, 1e300}}) {
-    const auto convert = [&, offset = offset, unit = unit](double x) { return offset + unit * x; };
+  for (const auto& units : {std::pair(1e9, 0.01), {0, 1e-200}, {0, 1e300}}) {
+    const auto convert = [&](double x) { return units.first + units.second * x; };
     const Ranker ranker = trained(with_column(data, 0, convert));
     CHECK(std::abs(concordance(ranker, with_column(fresh_curved(), 0, convert)) - plain) < 0.01);
   }
