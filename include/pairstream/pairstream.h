@@ -8,7 +8,7 @@
 // end in a zero byte, and a null one stands for an empty one. Nothing passed in is kept. NaN is a
 // missing value. Threads may share a fleet freely; a pipeline takes one writer or many readers.
 
-// NOLINTBEGIN(modernize-*): this file is C.
+// NOLINTBEGIN(modernize-*, readability-identifier-naming): this file is C.
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -175,6 +175,6 @@ pairstream_status pairstream_load(const void* bytes, size_t size, pairstream_str
 #ifdef __cplusplus
 }
 #endif
-// NOLINTEND(modernize-*)
+// NOLINTEND(modernize-*, readability-identifier-naming)
 
 #endif

@@ -168,6 +168,29 @@ def test_a_batch_lets_other_threads_run():
     assert rows_seen in (0, len(rows))
 
 
+DAEMON = """
+import threading, time, numpy, pairstream
+
+def learn(rows, ranker):
+    while True:
+        ranker.update(rows, OUTCOMES)
+
+class SlowToGo:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+
+arguments = numpy.eye(3), pairstream.Ranker(3)
+threading.Thread(target=learn, args=arguments, daemon=True).start()
+time.last = SlowToGo()
+"""
+
+
+@pytest.mark.parametrize("outcomes", ["rows[0]", "rows[:, 0]"], ids=["batch", "conversion"])
+def test_the_interpreter_exits_cleanly_under_a_busy_daemon_thread(outcomes):
+    code = DAEMON.replace("OUTCOMES", outcomes)
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_a_missing_file_is_an_os_error(tmp_path):
     with pytest.raises(OSError, match="absent"):
         ps.load(tmp_path / "absent")

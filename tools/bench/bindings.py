@@ -21,6 +21,7 @@ FLEET_KEYS = 10
 ROWS_BY_COLUMNS = {8: 30_000, 1: 30_000, 64: 10_000, 512: 1_000}
 BATCH_TARGET = 1.2
 RIVER_TARGET = 4
+RIVER_ROWS = [30_000, 300_000]  # The ranker's tuning is paid early, so the length matters.
 
 Times = dict[tuple[str, str, int], float]
 """Nanoseconds a row, by operation, interface and rows in a call."""
@@ -133,13 +134,13 @@ def time_beside_river(names: list[str], examples: list[tuple[Any, bool]]) -> dic
     }
 
 
-def print_beside_river() -> None:
-    x, y, _ = stream(8, ROWS_BY_COLUMNS[8])
+def print_beside_river(rows: int) -> None:
+    x, y, _ = stream(8, rows)
     names = [f"x{j + 1}" for j in range(8)]
-    records = pd.DataFrame(x, columns=names).to_dict("records")
+    records = (dict(zip(names, row, strict=True)) for row in x.tolist())
     examples = list(zip(records, np.greater(y, 0).tolist(), strict=True))
     best = pd.DataFrame([time_beside_river(names, examples) for _ in range(ROUNDS)]).min()
-    print("\n| score and learn one dict, d = 8 | ns | times as fast | target | |")
+    print(f"\n| the first {rows:,} dicts, d = 8 | ns a row | times as fast | target | |")
     print("|---" * 5 + f"|\n| {best.index[0]} | {best.iloc[0]:.0f} | | | |")
     for name, cost in best.iloc[1:].items():
         speed = best.iloc[0] / cost
@@ -149,4 +150,5 @@ def print_beside_river() -> None:
 
 if __name__ == "__main__":
     print_interfaces()
-    print_beside_river()
+    for length in RIVER_ROWS:
+        print_beside_river(length)

@@ -7,6 +7,7 @@
 #include <numpy/arrayscalars.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "pairstream/rows.hpp"
 
@@ -53,11 +54,14 @@ Array Array::copy_of(std::span<const double> values) {
 std::optional<Array> Array::view_of(nb::handle object, int axes) {
   if (!PyArray_CheckExact(object.ptr())) return std::nullopt;
   PyArrayObject* array = as_array(object);
-  if (PyArray_NDIM(array) != axes || PyArray_TYPE(array) != NPY_DOUBLE ||
-      !PyArray_ISCARRAY_RO(array)) {
-    return std::nullopt;
-  }
+  const bool is_packed = PyArray_ISCARRAY_RO(array);
+  if (PyArray_NDIM(array) != axes || PyArray_TYPE(array) != NPY_DOUBLE || !is_packed) return {};
   return Array(nb::borrow(object));
+}
+
+Array Array::converted(nb::handle object, int axes) {
+  if (auto array = view_of(object, axes)) return *std::move(array);
+  throw std::logic_error("pairstream._convert gave an array of the wrong form");
 }
 
 void import_numpy() {

@@ -19,6 +19,8 @@ class Array {
   [[nodiscard]] static Array copy_of(std::span<const double> values);
   /// The object itself, with no copy, if it is such an array with this many axes.
   [[nodiscard]] static std::optional<Array> view_of(nb::handle object, int axes);
+  /// The same for a result of pairstream._convert, which always is one.
+  [[nodiscard]] static Array converted(nb::handle object, int axes);
 
   [[nodiscard]] std::span<double> values() const { return values_; }
   /// The length of the last axis.

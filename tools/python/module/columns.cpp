@@ -40,6 +40,8 @@ bool is_single(nb::handle value) noexcept {
     return !nb::cast<bool>(converter("is_batch")(value));
   } catch (const std::exception&) {
     return true;  // Reading it as a row will say what is wrong.
+  } catch (...) {
+    await_exit();
   }
 }
 
@@ -87,7 +89,7 @@ Readings Columns::row(nb::handle row) const {
     readings.array_ = *std::move(array);
   } else if (!gather(row, readings)) {
     readings.gathered_.clear();
-    readings.array_ = Array::view_of(converter("row")(row, names_, dimension_), 1).value();
+    readings.array_ = Array::converted(converter("row")(row, names_, dimension_), 1);
   }
   return readings;
 }
@@ -96,7 +98,7 @@ Table Columns::rows(nb::handle rows) const {
   if (auto array = Array::view_of(rows, 2); array && array->width() == dimension_) {
     return Table(*std::move(array));
   }
-  return Table(Array::view_of(converter("rows")(rows, names_, dimension_), 2).value());
+  return Table(Array::converted(converter("rows")(rows, names_, dimension_), 2));
 }
 
 Schema Columns::schema() const {

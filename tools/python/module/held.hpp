@@ -9,6 +9,25 @@
 
 namespace pairstream::python {
 
+/// Lets other threads run Python for as long as it lives.
+class ReleasedGil {
+ public:
+  ReleasedGil() = default;
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+
+  ~ReleasedGil() {
+    try {
+      PyEval_RestoreThread(thread_);
+    } catch (...) {
+      await_exit();
+    }
+  }
+
+ private:
+  PyThreadState* thread_ = PyEval_SaveThread();
+};
+
 /// A library object as Python holds it: with its columns, and a lock so that no use of threads can
 /// corrupt it. A call on one row keeps the GIL, and a batch lets it go.
 ///
@@ -24,7 +43,7 @@ class Held {
         value_(std::make_shared<Derived>(std::move(value))) {}
 
   template <class Use>
-  auto read(const Use& use) const {
+  [[nodiscard]] auto read(const Use& use) const {
     const auto lock = acquire<std::shared_lock>();
     return use(std::as_const(*value_));
   }
@@ -36,15 +55,15 @@ class Held {
   }
 
   template <class Use>
-  auto read_batch(const Use& use) const {
-    const nb::gil_scoped_release released;
+  [[nodiscard]] auto read_batch(const Use& use) const {
+    const ReleasedGil released;
     const std::shared_lock lock(*mutex_);
     return use(std::as_const(*value_));
   }
 
   template <class Use>
   auto write_batch(const Use& use) {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     const std::unique_lock lock(*mutex_);
     return use(*value_);
   }
@@ -69,7 +88,7 @@ class Held {
   [[nodiscard]] Lock<std::shared_mutex> acquire() const {
     Lock<std::shared_mutex> lock(*mutex_, std::try_to_lock);
     if (!lock) {
-      const nb::gil_scoped_release released;
+      const ReleasedGil released;
       lock.lock();
     }
     return lock;
@@ -81,7 +100,7 @@ class Held {
 
 template <class Work>
 auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return work();
 }
 

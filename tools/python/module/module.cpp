@@ -15,6 +15,7 @@ void raise_as(const char* type, const Error& error) {
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  if (!thrown) await_exit();
   try {
     std::rethrow_exception(thrown);
   } catch (const InvalidInput& error) {

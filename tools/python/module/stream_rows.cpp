@@ -124,8 +124,11 @@ Floats score_rows(const HeldStream& self, const RowsArg& given, const LabelsArg&
   std::vector<Observation> keys(key.is_none() ? 0 : rows.size());
   const Labelling labelling(keys, {.key = key});
   self.read_batch([&](const Stream& stream) {
-    if (keys.empty()) return stream.score(rows, scores.values(), ranks.values());
-    score_runs(stream, rows, keys, scores.values(), ranks.values());
+    if (keys.empty()) {
+      stream.score(rows, scores.values(), ranks.values());
+    } else {
+      score_runs(stream, rows, keys, scores.values(), ranks.values());
+    }
   });
   return (wanted == Wanted::ranks ? ranks : scores).object();
 }

@@ -1,8 +1,14 @@
 #include "values.hpp"
 
+#include <unistd.h>
+
 #include "pairstream/errors.hpp"
 
 namespace pairstream::python {
+
+void await_exit() {
+  while (true) pause();
+}
 
 nb::object converter(const char* function) {
   return nb::module_::import_("pairstream._convert").attr(function);
@@ -20,7 +26,7 @@ double number_of(nb::handle value, const char* name) {
 Array numbers_of(nb::handle values, const char* name) {
   if (values.is_none()) return {};
   if (auto array = Array::view_of(values, 1)) return *std::move(array);
-  return Array::view_of(converter("numbers")(values, name), 1).value();
+  return Array::converted(converter("numbers")(values, name), 1);
 }
 
 nb::object text_of(nb::handle value, const char* name) {
@@ -45,7 +51,7 @@ std::string_view utf8_of(nb::handle text, const char* name) {
 }
 
 nb::str to_str(std::string_view text) {
-  PyObject* result = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+  PyObject* result = PyUnicode_DecodeUTF8(text.data(), text.size(), "replace");
   if (result == nullptr) throw nb::python_error();
   return nb::steal<nb::str>(result);
 }

@@ -13,6 +13,10 @@
 // rest, and so every refusal, go through pairstream._convert. `name` is for its messages.
 namespace pairstream::python {
 
+/// An exiting interpreter ends a daemon thread by unwinding it with no C++ exception, which neither
+/// a destructor nor nanobind survives. Such a thread waits here, as it does from Python 3.14 on.
+[[noreturn]] void await_exit();
+
 /// The function of this name in pairstream._convert.
 [[nodiscard]] nb::object converter(const char* function);
 /// The named tuple of this name in pairstream.types.

@@ -6,7 +6,7 @@ and `model` is the object of that class.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from river import base
@@ -32,37 +32,27 @@ class _Growing(Generic[Model]):
         self._absent: dict[str, None] = {}
 
     def _learn(self, x: Features, *outcome: Any) -> Any:
+        if x.keys() != self._absent.keys():
+            self._add_features(_named(x))
         model: Any = self.model
-        if len(x) == len(self._absent):
-            try:
-                return model.update(x, *outcome)
-            except InvalidInput:
-                pass  # Its features differ, or the call below raises this again.
-        model = self._grown(_named(x))
         return model.update(self._whole(x), *outcome)
-
-    def _ask(self, query: Callable[[Any], Any], x: Features) -> Any:
-        if len(x) >= len(self._absent):
-            try:
-                return query(x)
-            except InvalidInput:
-                pass
-        return query(self._whole(x))
 
     def _whole(self, x: Features) -> Any:
         """`x` as the model takes it: with every known feature, under a str."""
-        return self._absent | _named(x) if self._absent else math.nan
+        if not self._absent:
+            return math.nan
+        return x if x.keys() == self._absent.keys() else self._absent | _named(x)
 
-    def _grown(self, named: dict[str, Any]) -> Model:
+    def _add_features(self, named: dict[str, Any]) -> None:
         added: list[str] = sorted(named.keys() - self._absent.keys())
-        if added:
-            _convert.row(named, tuple(added), len(added))  # A feature that is text adds no column.
-            if self._absent:
-                self.model.change_columns([*self._absent, *added])
-            else:
-                self.model = type(self.model)(added, **self.model.options)
-            self._absent |= dict.fromkeys(added)
-        return self.model
+        if not added:
+            return
+        _convert.row(named, tuple(added), len(added))  # A feature that is text adds no column.
+        if self._absent:
+            self.model.change_columns([*self._absent, *added])
+        else:
+            self.model = type(self.model)(added, **self.model.options)
+        self._absent |= dict.fromkeys(added)
 
 
 def _named(x: Features) -> dict[str, Any]:
@@ -93,9 +83,6 @@ class _Learner(_Growing[Model], base.Regressor):
         self.seed = seed
         self._start(self._kind, self._get_params())
 
-    def learn_one(self, x: Features, y: Any) -> None:
-        self._learn(x, y)
-
 
 class Ranker(_Learner[_core.Ranker]):
     """Orders rows by a binary, ordinal or real outcome, in fixed memory.
@@ -105,8 +92,23 @@ class Ranker(_Learner[_core.Ranker]):
 
     _kind = _core.Ranker
 
+    # Both try the row as it is, because comparing its keys would cost more than scoring it.
+    def learn_one(self, x: Features, y: Any) -> None:
+        if len(x) == len(self._absent):
+            try:
+                self.model.update(x, y)
+                return
+            except InvalidInput:
+                pass  # Its features differ, or the call below raises this again.
+        self._learn(x, y)
+
     def predict_one(self, x: Features) -> float:
-        score: float = self._ask(self.model.score, x)
+        if len(x) == len(self._absent):
+            try:
+                return self.model.score(x)
+            except InvalidInput:
+                pass
+        score: float = self.model.score(self._whole(x))
         return score
 
     def rank_one(self, x: Features) -> float:
@@ -119,8 +121,11 @@ class Regressor(_Learner[_core.Regressor]):
 
     _kind = _core.Regressor
 
+    def learn_one(self, x: Features, y: Any) -> None:
+        self._learn(x, y)
+
     def predict_one(self, x: Features) -> float:
-        value: float = self._ask(self.model.predict, x).item()
+        value: float = self.model.predict(self._whole(x)).item()
         return 0.0 if math.isnan(value) else value
 
 

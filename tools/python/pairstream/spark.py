@@ -64,8 +64,8 @@ class _KeyRunner:
     def advance(self, pipeline: Pipeline, rows: pd.DataFrame) -> pd.DataFrame:
         features = [f"x{j}" for j in range(pipeline.dimension)]
         # A shuffle keeps no order, so equal times are settled by content, alike on every retry.
-        order = ["time", *features, "outcome", "status"]
-        rows = rows.sort_values(order, ignore_index=True)
+        ties = [] if rows["time"].is_unique else [*features, "outcome", "status"]
+        rows = rows.sort_values(["time", *ties], ignore_index=True)
         numbers = pipeline.rows + 1 + np.arange(len(rows))
         steps = pipeline.update(
             rows[features].to_numpy(np.float64),
