@@ -24,11 +24,10 @@ Matrix random_matrix(std::size_t rows, std::size_t columns, Random& random) {
 
 /// The largest gap between `actual(i, j)` and sum_k a(i, k) b(k, j).
 template <class Actual, class A, class B>
-double product_error(std::size_t rows, std::size_t inner, std::size_t columns, Actual actual, A a,
-                     B b) {
+double product_error(std::size_t m, std::size_t inner, std::size_t n, Actual actual, A a, B b) {
   double worst = 0;
-  for (std::size_t i = 0; i < rows; ++i) {
-    for (std::size_t j = 0; j < columns; ++j) {
+  for (std::size_t i = 0; i < m; ++i) {
+    for (std::size_t j = 0; j < n; ++j) {
       double sum = 0;
       for (std::size_t k = 0; k < inner; ++k) sum += static_cast<double>(a(i, k)) * b(k, j);
       const double error = std::abs(actual(i, j) - sum);

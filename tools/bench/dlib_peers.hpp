@@ -27,8 +27,10 @@ inline DlibKernel dlib_kernel(std::size_t dimension) {
   return {0.5 / static_cast<double>(dimension)};
 }
 
+/// The tolerance sets its speed. This is about the largest, so the quickest, at which it still
+/// fills a budget of 128 at d = 8; its default of 0.01 is over five times slower.
 inline dlib::svm_pegasos<DlibKernel> pegasos(std::size_t dimension, std::size_t budget) {
-  return {dlib_kernel(dimension), /*lambda_=*/1e-4, /*tolerance_=*/0.01, budget};
+  return {dlib_kernel(dimension), /*lambda_=*/1e-4, /*tolerance_=*/0.3, budget};
 }
 
 inline dlib::krls<DlibKernel> krls(std::size_t dimension, std::size_t budget, double tolerance) {
