@@ -2,10 +2,12 @@
 # Runs the C++ tests under AddressSanitizer and UBSan, then the threading tests under ThreadSanitizer.
 source "$(dirname "$0")/setup/common.sh"
 
-install_packages build test
+install_packages build test clang
 
+# With clang, which instruments the vector code faster than GCC and is thereby tested too.
 configure_with() {
   configure "$1" -DPAIRSTREAM_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DCMAKE_CXX_FLAGS="-O1 -g1 -D_GLIBCXX_ASSERTIONS $2" -DCMAKE_C_FLAGS="$2"
 }
 

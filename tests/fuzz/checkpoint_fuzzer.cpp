@@ -58,17 +58,23 @@ void mutate(nlohmann::json& field, Random& random) {
   auto& bytes = field.get_binary();
   switch (random.below(6)) {
     case 0:
-      return bytes.resize(8 * random.below(bytes.size() / 4 + 2));
+      bytes.resize(8 * random.below(bytes.size() / 4 + 2));
+      break;
     case 1:
-      return overwrite(bytes, odd_number(1, random), random);
+      overwrite(bytes, odd_number(1, random), random);
+      break;
     case 2:
-      return overwrite(bytes, static_cast<float>(odd_number(1, random)), random);
+      overwrite(bytes, static_cast<float>(odd_number(1, random)), random);
+      break;
     case 3:
-      return overwrite(bytes, odd_integer(3, random), random);
+      overwrite(bytes, odd_integer(3, random), random);
+      break;
     case 4:
-      return overwrite(bytes, static_cast<std::uint32_t>(odd_integer(3, random)), random);
+      overwrite(bytes, static_cast<std::uint32_t>(odd_integer(3, random)), random);
+      break;
     default:
-      return overwrite(bytes, static_cast<std::uint8_t>(random()), random);
+      overwrite(bytes, static_cast<std::uint8_t>(random()), random);
+      break;
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fast_float/fast_float.h>
+#include <algorithm>
 
 #include <cstdint>
 #include <optional>
@@ -13,9 +14,10 @@ namespace pairstream::cli {
 
 /// The quick way, for a cell that is a number and nothing else. `mark` is its decimal mark.
 inline bool read_plain_number(std::string_view cell, char mark, double& value) {
-  const char* last = cell.data() + cell.size();
+  const char* first = cell.data();
+  const char* last = first + cell.size();
   const auto [stop, error] = fast_float::from_chars_advanced(
-      cell.data(), last, value, fast_float::parse_options(fast_float::chars_format::general, mark));
+      first, last, value, fast_float::parse_options(fast_float::chars_format::general, mark));
   return stop == last && error != std::errc::invalid_argument;
 }
 
@@ -42,10 +44,7 @@ class MissingValues {
   [[nodiscard]] bool holds(std::string_view trimmed) const;
   /// By value, so that -200 also stands for "-200.0".
   [[nodiscard]] bool holds(double value) const {
-    for (const double number : numbers_) {
-      if (value == number) return true;
-    }
-    return false;
+    return !numbers_.empty() && std::ranges::find(numbers_, value) != numbers_.end();
   }
 
  private:

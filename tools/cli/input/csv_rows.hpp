@@ -9,7 +9,7 @@
 
 #include "input/lines.hpp"
 
-struct csv_parser;
+struct csv_parser;  // NOLINT(readability-identifier-naming): libcsv's name.
 
 namespace pairstream::cli {
 
