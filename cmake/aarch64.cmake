@@ -1,4 +1,4 @@
-# Cross-compiles for 64-bit Arm and runs the tests under qemu. tools/portability.sh uses it.
+# Cross-compiles for 64-bit Arm and runs the tests under qemu. tools/aarch64.sh uses it.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <fast_float/fast_float.h>
-#include <algorithm>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
