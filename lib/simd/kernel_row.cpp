@@ -1,6 +1,5 @@
 #include "simd/kernel_row.hpp"
 
-#include <array>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -9,6 +8,7 @@
 #include <hwy/highway.h>
 
 #include "simd/exp-inl.hpp"
+#include "simd/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
@@ -74,7 +74,7 @@ HWY_INLINE void radial_from(std::size_t j, const float* z, Block centres, float 
   const hn::CappedTag<float, lanes> tag;
   const std::size_t width = hn::Lanes(tag);
   for (; j + Vectors * width <= centres.columns; j += Vectors * width) {
-    std::array<hn::Vec<decltype(tag)>, Vectors> distances;
+    Registers<decltype(tag), Vectors> distances;
     HWY_UNROLL(8)
     for (auto& distance : distances) distance = hn::Zero(tag);
     for (std::size_t k = 0; k < centres.rows; ++k) {

@@ -1,7 +1,6 @@
 #include "simd/matrix.hpp"
 
 #include <algorithm>
-#include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/matrix.cpp"
@@ -91,7 +90,7 @@ HWY_INLINE Vector fold(const Vector* sums) {
 /// The products of x with as many rows as a vector has lanes.
 HWY_INLINE hn::Vec<Tag> dot_band(const float* rows, const Block& a, const float* x) {
   const Tag tag;
-  std::array<hn::Vec<Tag>, width> sums;
+  Registers<Tag, width> sums;
   HWY_UNROLL(16)
   for (auto& sum : sums) sum = hn::Zero(tag);
   for (std::size_t j = 0; j < a.columns; j += width) {
@@ -101,7 +100,7 @@ HWY_INLINE hn::Vec<Tag> dot_band(const float* rows, const Block& a, const float*
       sums[r] = hn::MulAdd(hn::LoadU(tag, rows + r * a.stride + j), values, sums[r]);
     }
   }
-  return fold<width>(sums.data());
+  return fold<width>(sums);
 }
 
 void dot_rows(const Block& a, const float* x, float* out) {

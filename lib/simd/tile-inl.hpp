@@ -8,13 +8,15 @@
 
 #include <hwy/highway.h>
 
-#include <array>
-
 #include "simd/matrix.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+
+/// Not std::array, whose constructor lacks the target attributes that NEON's vectors need.
+template <class Tag, std::size_t Count>
+using Registers = hn::Vec<Tag>[Count];  // NOLINT(modernize-avoid-c-arrays)
 
 /// The left factor of a product, as a[row * row_step + inner * inner_step], so that it may be a
 /// matrix, its transpose or one vector.
@@ -30,21 +32,21 @@ template <std::size_t Rows, std::size_t Vectors, class T, bool Subtract = false>
 HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
   const hn::CappedTag<T, lanes> tag;
   constexpr std::size_t width = hn::MaxLanes(tag);
-  std::array<hn::Vec<decltype(tag)>, Rows * Vectors> sums;
+  Registers<decltype(tag), Rows * Vectors> sums;
   HWY_UNROLL(16)
-  for (std::size_t s = 0; s < sums.size(); ++s) {
+  for (std::size_t s = 0; s < Rows * Vectors; ++s) {
     sums[s] = hn::LoadU(tag, out + s / Vectors * out_stride + s % Vectors * width);
   }
   for (std::size_t k = 0; k < b.rows; ++k) {
     HWY_UNROLL(16)
-    for (std::size_t s = 0; s < sums.size(); ++s) {
+    for (std::size_t s = 0; s < Rows * Vectors; ++s) {
       const auto left = hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]);
       const auto right = hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width);
       sums[s] = Subtract ? hn::NegMulAdd(left, right, sums[s]) : hn::MulAdd(left, right, sums[s]);
     }
   }
   HWY_UNROLL(16)
-  for (std::size_t s = 0; s < sums.size(); ++s) {
+  for (std::size_t s = 0; s < Rows * Vectors; ++s) {
     hn::StoreU(sums[s], tag, out + s / Vectors * out_stride + s % Vectors * width);
   }
 }

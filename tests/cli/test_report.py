@@ -38,7 +38,8 @@ pytestmark = pytest.mark.skipif(
 def show(browser, folder, text, *arguments):
     pairstream(*arguments, "--report", folder / "report.html", stdin=text)
     browser.get((folder / "report.html").as_uri())
-    assert browser.get_log("browser") == []
+    # Newer dygraphs warn of the points that a zoom leaves outside the window.
+    assert [line for line in browser.get_log("browser") if "X bounds" not in line["message"]] == []
 
 
 def texts(browser, selector):
