@@ -83,18 +83,21 @@ HWY_INLINE Derivatives<D> of_residual(D tag, const Job& job, hn::Vec<D> residual
   }
 }
 
+template <class D>
+HWY_INLINE void store(D tag, const Derivatives<D>& result, const Job& job, std::size_t j) {
+  hn::StoreU(result.slope, tag, job.slope + j);
+  hn::StoreU(result.curvature, tag, job.curvature + j);
+}
+
 template <LossCurve Curve, class D>
 HWY_INLINE void differentiate_at(D tag, const Job& job, std::size_t j) {
   const auto u = hn::LoadU(tag, job.u + j);
   const auto t = hn::LoadU(tag, job.t + j);
-  Derivatives<D> result;
   if constexpr (Curve < LossCurve::squared) {
-    result = of_margin<Curve>(tag, direction(tag, job.shape, u), t);
+    store(tag, of_margin<Curve>(tag, direction(tag, job.shape, u), t), job, j);
   } else {
-    result = of_residual<Curve>(tag, job, hn::Sub(u, t));
+    store(tag, of_residual<Curve>(tag, job, hn::Sub(u, t)), job, j);
   }
-  hn::StoreU(result.slope, tag, job.slope + j);
-  hn::StoreU(result.curvature, tag, job.curvature + j);
 }
 
 template <LossCurve Curve>
