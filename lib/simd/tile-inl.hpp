@@ -54,6 +54,7 @@ HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_str
 /// out += a b on Rows rows: the widest tiles first, then narrower ones for what is left.
 template <std::size_t Rows, std::size_t Vectors, class T, bool Subtract = false>
 HWY_INLINE void add_panel(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
+  if (b.rows == 0) return;  // An empty matrix has no address to step from.
   constexpr std::size_t step = Vectors * hn::MaxLanes(hn::CappedTag<T, lanes>());
   for (; b.columns >= step; b.columns -= step, b.data += step, out += step) {
     add_tile<Rows, Vectors, T, Subtract>(a, b, out, out_stride);
