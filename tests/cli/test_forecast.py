@@ -139,7 +139,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, machines):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--key", "unit", "--lags", 5], "--lags 5"),
+        (["--key", "unit", "--lags", 5], "--lags is 5"),
         ([], "needs --key"),
         (["--key", "unit", "--features", "x"], "other columns"),
     ],

@@ -1,3 +1,4 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2.1 CONFIG REQUIRED)
 find_package(date CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
@@ -38,8 +39,8 @@ target_compile_options(pairstream_cli_parts PRIVATE -fno-semantic-interposition)
 target_link_libraries(
   pairstream_cli_parts
   PUBLIC pairstream FastFloat::fast_float fmt::fmt
-  PRIVATE CLI11::CLI11 date::date nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads
-          PkgConfig::prometheus ${CSV_LIBRARY})
+  PRIVATE Boost::headers CLI11::CLI11 date::date nlohmann_json::nlohmann_json simdjson::simdjson
+          Threads::Threads PkgConfig::prometheus ${CSV_LIBRARY})
 
 add_executable(pairstream_cli main.cpp)
 set_target_properties(pairstream_cli PROPERTIES OUTPUT_NAME pairstream)

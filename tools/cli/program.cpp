@@ -4,15 +4,12 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
-#include <cmath>
 #include <utility>
 
-#include "arguments.hpp"
 #include "commands/commands.hpp"
 #include "errors.hpp"
-#include "input/cells.hpp"
 #include "input/text.hpp"
+#include "options/arguments.hpp"
 #include "output/console.hpp"
 #include "signals.hpp"
 
@@ -82,32 +79,6 @@ int run_program(int count, const char* const* arguments) {
     say(fmt::format("error: {}", error.what()));
     return dynamic_cast<const InvalidOptions*>(&error) != nullptr ? bad_usage : bad_input;
   }
-}
-
-void parse_value(const std::string& text, std::string& value) {
-  if (text.empty()) throw InvalidOptions("the value is empty");
-  value = text;
-}
-
-void parse_value(const std::string& text, double& value) {
-  if (!read_plain_number(text, '.', value) || !std::isfinite(value)) {
-    throw InvalidOptions(fmt::format("{} is not a number", quote(text)));
-  }
-}
-
-std::uint64_t parse_count(const std::string& text) {
-  std::uint64_t count = 0;
-  const char* last = text.data() + text.size();
-  if (const auto [stop, error] = std::from_chars(text.data(), last, count);
-      stop == last && error == std::errc{}) {
-    return count;
-  }
-  double value = 0;
-  if (!read_plain_number(text, '.', value) || value < 0 || value >= 0x1p64 ||
-      value != std::floor(value)) {
-    throw InvalidOptions(fmt::format("{} is not a whole number from 0 up", quote(text)));
-  }
-  return static_cast<std::uint64_t>(value);
 }
 
 void Arguments::footer(const std::string& text) { command_->footer(text); }

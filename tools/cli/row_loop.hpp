@@ -1,40 +1,52 @@
 #pragma once
 
-#include "errors.hpp"
+#include <functional>
+
 #include "input/reader.hpp"
 #include "output/console.hpp"
-#include "output/output.hpp"
+#include "pace.hpp"
 
-// The loop of a command that answers each row as it arrives.
 namespace pairstream::cli {
 
-/// For the Reader: output is flushed whenever the input runs dry, and not for each row.
-[[nodiscard]] inline PauseHandler flush_and_show_progress(Output& output, Tally& tally) {
-  return [&output, &tally](const Pause& pause) {
-    if (pause.waiting) output.flush();
-    tally.show_progress(pause);
-  };
-}
+/// What a command does with the rows of a RowLoop.
+class Feed {
+ public:
+  virtual ~Feed() = default;
 
-/// Counts each row and calls `take()`, until the input ends or a stop signal comes; then flushes.
-/// Throws UnreadableInput if all the rows were bad.
-template <class Flushable, class Take>
-void for_each_row(Reader& reader, Flushable& output, Tally& tally, Take take) {
-  try {
-    while (reader.next()) {
-      tally.count_row();
-      take();
-    }
-  } catch (const Interrupted&) {
-    say("stopping, as asked by a signal");
-  } catch (const UnreadableInput&) {
-    output.flush();
-    throw;
-  }
-  output.flush();
-  if (tally.rows() > 0 && !tally.has_good_row()) {
-    throw UnreadableInput("none of the rows could be used");
-  }
-}
+  /// Takes the reader's row, which has been counted.
+  virtual void take() = 0;
+  /// Returns once each row that was taken has been written out.
+  virtual void flush() = 0;
+  /// After a flush, a few times a second: does whichever chores are due, such as saving.
+  virtual void keep_up() {}
+  /// After the last flush: saves.
+  virtual void finish() {}
+};
+
+/// The loop of every command that answers each row as it arrives. Output is flushed whenever the
+/// input runs dry, and SIGINT and SIGTERM end the input.
+class RowLoop {
+ public:
+  /// Waits for the first data row, and calls `while_waiting`, if given, for as long as it must.
+  explicit RowLoop(const InputOptions& input, std::function<void()> while_waiting = {});
+  RowLoop(const RowLoop&) = delete;
+  RowLoop& operator=(const RowLoop&) = delete;
+
+  [[nodiscard]] Reader& reader() { return reader_; }
+  [[nodiscard]] Tally& tally() { return tally_; }
+
+  /// Gives each row to `feed`, finishes it, and says how many there were. Throws UnreadableInput if
+  /// all were bad, or if the input breaks off; what came before that is kept.
+  void run(Feed& feed);
+
+ private:
+  void pause(const Pause& pause);
+
+  std::function<void()> while_waiting_;
+  Feed* feed_ = nullptr;
+  Pace::Clock::time_point next_chores_;
+  Reader reader_;  // It pauses as it opens, so it follows what `pause` needs by then.
+  Tally tally_;
+};
 
 }  // namespace pairstream::cli

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "arguments.hpp"
+#include "options/arguments.hpp"
 
 namespace pairstream::cli {
 

@@ -4,11 +4,11 @@
 #include <memory>
 
 #include "commands/commands.hpp"
+#include "fit/loaded_rows.hpp"
 #include "output/console.hpp"
-#include "output/output.hpp"
+#include "output/score_lines.hpp"
 #include "pairstream/errors.hpp"
 #include "pairstream/robustness.hpp"
-#include "pairwise/loaded_rows.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -23,7 +23,7 @@ class ExplainCommand final : public Command {
 
   void run() override {
     settings_.validate();
-    require_second_derivative(settings_.stream.ranker.applied_to({}).loss, "explain");
+    require_second_derivative(settings_.options().ranker.loss, "explain");
     const LoadedRows input(settings_, /*keep_stream=*/false);
     const Rows rows = input.rows();
     if (row_ && (*row_ == 0 || *row_ > rows.size())) {
@@ -42,16 +42,12 @@ class ExplainCommand final : public Command {
  private:
   void write(const LoadedRows& input, std::string_view name, std::span<const double> values) const {
     Output output = Output::standard();
-    output.text("row").text(name);
-    if (!input.times().empty()) output.text("time");
-    if (!input.keys().empty()) output.text("key");
-    output.end_row();
+    const LabelOptions& labels = settings_.stream.labels;
+    write_labels(output.text("row").text(name), labels).end_row();
     for (const std::size_t i : strongest(values, top_)) {
       if (!input.has_outcome(i)) continue;
       output.count(i + 1).number(values[i]);
-      if (!input.times().empty()) output.text(input.times()[i]);
-      if (!input.keys().empty()) output.text(input.keys()[i]);
-      output.end_row();
+      write_labels(output, labels, input.time(i), input.key(i)).end_row();
     }
     output.flush();
   }

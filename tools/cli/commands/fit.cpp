@@ -4,10 +4,10 @@
 #include <memory>
 
 #include "commands/commands.hpp"
+#include "fit/loaded_rows.hpp"
 #include "output/console.hpp"
 #include "pairstream/checkpoint_file.hpp"
 #include "pairstream/errors.hpp"
-#include "pairwise/loaded_rows.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -17,7 +17,8 @@ class FitCommand final : public Command {
   void declare(Arguments& arguments) override {
     StreamSettings& stream = settings_.stream;
     arguments.option("--state", "F", stream.state, "A new file for the model").required();
-    arguments.option("--false-alarm-rows", "N", stream.false_alarm_rows, "Saved for run");
+    stream.pipeline.option(arguments, "--false-alarm-rows", "N", &PipelineOptions::false_alarm_rows,
+                           "Saved for run");
     arguments.flag("--no-relearn", stream.no_relearn, "Saved for run");
     settings_.declare(arguments);
   }
@@ -25,7 +26,6 @@ class FitCommand final : public Command {
   void run() override {
     settings_.validate();
     const std::string& path = settings_.stream.state;
-    if (path.empty()) throw InvalidOptions("--state needs the name of a file");
     const CheckpointFile file(path);
     if (std::filesystem::exists(path)) {
       throw InvalidState(path + " exists, and fit does not replace it; remove it or name another");

@@ -9,29 +9,46 @@
 #include <vector>
 
 #include "commands/commands.hpp"
-#include "forecast/forecast_settings.hpp"
-#include "forecast/forecast_state.hpp"
+#include "errors.hpp"
 #include "input/text.hpp"
-#include "pairstream/checkpoint_file.hpp"
-#include "saving_loop.hpp"
+#include "model_feed.hpp"
+#include "options/given.hpp"
+#include "options/shared.hpp"
+#include "output/score_lines.hpp"
+#include "pairstream/forecaster.hpp"
 #include "state_file.hpp"
 
 namespace pairstream::cli {
 namespace {
 
+/// Past this many, the summary would bury the rest of what was said.
+constexpr std::size_t most_columns_reported = 64;
+
+struct ForecastSettings {
+  InputOptions input;
+  FeatureOptions features;
+  LabelOptions labels;
+  std::string state;
+  bool ahead = false;
+  Given<ForecasterOptions> model;
+};
+
 struct NamedForecaster {
   Forecaster forecaster;
-  ForecastNote note;
+  ModelNote note;
 };
 
 NamedForecaster resume_forecaster(ByteView checkpoint, const ForecastSettings& settings) {
   Forecaster forecaster = Forecaster::load(checkpoint);
-  ForecastNote note = ForecastNote::of(forecaster);
+  ModelNote note = ModelNote::parse(forecaster.note(), forecaster.dimension());
+  if (note.columns.empty()) {
+    throw InvalidState("the checkpoint was not saved by forecast, so its columns have no names");
+  }
   if (note.keyed == settings.labels.key.empty()) {
     throw InvalidState(note.keyed ? "the checkpoint has keys, so it needs --key"
                                   : "the checkpoint was saved without --key");
   }
-  settings.require_agreement(forecaster.options());
+  settings.model.require_agreement(forecaster.options());
   say(fmt::format("resuming {} after row {}", settings.state, note.rows));
   return {std::move(forecaster), std::move(note)};
 }
@@ -48,7 +65,7 @@ Features forecast_features(Reader& reader, const ForecastSettings& settings,
   if (!saved) return {reader, settings.features};
   const std::vector<std::string>& columns = saved->note.columns;
   if (settings.features.features.empty() && settings.features.ignore.empty()) {
-    return from_state_file(settings.state, [&] { return Features::of_model(reader, columns); });
+    return Features::of_model(reader, columns);
   }
   Features features(reader, settings.features, {columns, {}, {}});
   if (features.names() == columns) return features;
@@ -58,56 +75,65 @@ Features forecast_features(Reader& reader, const ForecastSettings& settings,
 }
 
 /// Carries each row from the reader, through the forecaster, to standard output.
-class ForecastFeed {
+class ForecastFeed final : public ModelFeed<Forecaster> {
  public:
-  ForecastFeed(const ForecastSettings& settings, Reader& reader, Output& output,
-               std::optional<NamedForecaster> saved)
-      : settings_(&settings),
-        reader_(&reader),
-        output_(&output),
-        intervals_(settings.intervals()),
-        labels_(reader, settings.labels),
-        features_(forecast_features(reader, settings, saved)),
-        blank_(features_.names().size(), missing),
-        model_(saved ? std::move(*saved)
-                     : NamedForecaster{Forecaster(blank_.size(), settings.options()),
-                                       {features_.names(), !settings.labels.key.empty()}}) {
-    describe_input(reader, features_);
+  ForecastFeed(const ForecastSettings& settings, RowLoop& loop, Labels labels, Features features,
+               NamedForecaster model, std::optional<CheckpointFile> file)
+      : ModelFeed(loop, std::move(model.forecaster), std::move(model.note), std::move(file)),
+        settings_(&settings),
+        intervals_(settings.model.has("--interval")),
+        labels_(std::move(labels)),
+        features_(std::move(features)),
+        blank_(model_.dimension(), missing) {
+    describe_input(*reader_, features_);
     write_header();
   }
 
-  void take(Tally& tally) {
-    ++model_.note.rows;
+  void take() override {
+    ++note_.rows;
     try {
       const Row readings = features_.read();
       write(update(readings, labels_.required_key(), clock()));
     } catch (const InvalidInput& error) {
-      tally.count_bad_row(model_.note.rows, reader_->line(), error.what());
+      count_bad_row(error);
       write(pass_over());
     }
   }
 
-  /// The forecasts reach the disk first, so that no saved row lacks its line.
-  void save(const CheckpointFile& file) {
-    output_->sync();
-    model_.forecaster.set_note(model_.note.text());
-    file.write(model_.forecaster.save());
-  }
-
-  void summarise() const {
-    say_accuracy(model_.forecaster.summary(), model_.note.columns, intervals_);
+  /// Says how the forecasts have fared beside repeating the last value.
+  void say_accuracy() const {
+    const ForecasterSummary summary = model_.summary();
+    const std::vector<std::string>& columns = note_.columns;
+    const auto covered = [&](std::optional<double> share) {
+      return intervals_ && share ? fmt::format("; intervals held {:.1f}%", 100 * *share) : "";
+    };
+    say(fmt::format("learned from {}, with {} in time",
+                    count_of(summary.regressor.learned, "transition"),
+                    count_of(summary.gaps, "gap")));
+    for (std::size_t j = 0; j < columns.size() && columns.size() <= most_columns_reported; ++j) {
+      const ColumnAccuracy& column = summary.columns[j];
+      if (column.naive_error == 0) continue;
+      say(fmt::format("  {}: error {:.4g}, last value {:.4g}{}", quote(columns[j]), column.error,
+                      column.naive_error, covered(column.coverage)));
+    }
+    if (!summary.error_ratio) {
+      say("no column has varied, so there is no error to compare with repeating the last value");
+      return;
+    }
+    say(fmt::format("root mean squared error is {:.3f} times that of repeating the last value{}",
+                    *summary.error_ratio, covered(summary.coverage)));
   }
 
  private:
   Forecast update(Row readings, std::string_view key, double time) {
-    const Forecast due = model_.forecaster.update(readings, key, time);
-    return settings_->ahead ? model_.forecaster.forecast(key) : due;
+    const Forecast due = model_.update(readings, key, time);
+    return settings_->ahead ? model_.forecast(key) : due;
   }
 
   /// A bad row keeps its place in time as a missing one, so its neighbours are not joined.
   Forecast pass_over() {
-    const std::string_view key = model_.note.keyed ? labels_.key() : "";
-    if (!model_.note.keyed || model_.forecaster.contains(key)) return update(blank_, key, missing);
+    const std::string_view key = note_.keyed ? labels_.key() : "";
+    if (!note_.keyed || model_.contains(key)) return update(blank_, key, missing);
     return {blank_, blank_, blank_};
   }
 
@@ -117,7 +143,7 @@ class ForecastFeed {
       return labels_.clock();
     } catch (const InvalidInput& error) {
       if (!std::exchange(warned_of_time_, true)) {
-        say(fmt::format("row {}: {}; no gap can be found beside such a time", model_.note.rows,
+        say(fmt::format("row {}: {}; no gap can be found beside such a time", note_.rows,
                         error.what()));
       }
       return missing;
@@ -127,7 +153,7 @@ class ForecastFeed {
   void write_header() {
     std::vector<std::string> names{"row"};
     if (!settings_->labels.time.empty()) names.emplace_back("time");
-    if (model_.note.keyed) names.emplace_back("key");
+    if (note_.keyed) names.emplace_back("key");
     for (const std::string& name : features_.names()) {
       names.push_back(name);
       if (intervals_) names.insert(names.end(), {name + "_lower", name + "_upper"});
@@ -139,53 +165,74 @@ class ForecastFeed {
           "the output would have two columns named {}; leave the input's out with --ignore",
           quote(name)));
     }
-    for (const std::string& name : names) output_->text(name);
-    output_->end_row();
+    for (const std::string& name : names) output_.text(name);
+    output_.end_row();
   }
 
   void write(const Forecast& forecast) {
-    output_->count(model_.note.rows);
-    if (!settings_->labels.time.empty()) output_->text(labels_.time());
-    if (model_.note.keyed) output_->text(labels_.key());
+    output_.count(note_.rows);
+    write_labels(output_, settings_->labels, labels_.time(), labels_.key());
     for (std::size_t j = 0; j < blank_.size(); ++j) {
-      output_->number(forecast.value[j]);
-      if (intervals_) output_->number(forecast.lower[j]).number(forecast.upper[j]);
+      output_.number(forecast.value[j]);
+      if (intervals_) output_.number(forecast.lower[j]).number(forecast.upper[j]);
     }
-    output_->end_row();
+    output_.end_row();
   }
 
   const ForecastSettings* settings_;
-  Reader* reader_;
-  Output* output_;
   bool intervals_;
   Labels labels_;
   Features features_;
   std::vector<double> blank_;
-  NamedForecaster model_;
   bool warned_of_time_ = false;
 };
 
 class ForecastCommand final : public Command {
  public:
-  void declare(Arguments& arguments) override { settings_.declare(arguments); }
+  void declare(Arguments& arguments) override {
+    using Options = ForecasterOptions;
+    Given<Options>& model = settings_.model;
+    model.option(arguments, "--horizon", "N", &Options::horizon,
+                 "How many rows ahead to look (default {})");
+    model.option(arguments, "--lags", "N", &Options::lags,
+                 "How many rows to look back on (default {})");
+    model.option(arguments, "--interval", "P", &Options::coverage,
+                 "Add NAME_lower and NAME_upper, which hold this share, such as {}");
+    arguments.flag("--ahead", settings_.ahead,
+                   "Write the forecast made after each row, not the one made for it");
+    arguments.option("--state", "F", settings_.state, "Resume from F if it exists, and save to it");
+    declare_features(arguments, settings_.features);
+    declare_labels(arguments, settings_.labels);
+    declare_date_format(arguments, settings_.labels);
+    model
+        .option(arguments, "--max-step", "T", &Options::max_step,
+                "A longer step in time is a gap; seconds for dates (default: 1.5 usual steps)")
+        .needs("--time");
+    model.declare_model(arguments, &Options::regressor,
+                        "{} (default), or huber to resist outliers");
+    declare_input(arguments, settings_.input);
+  }
 
   void run() override {
+    const ForecasterOptions options = settings_.model.applied_to({});
+    options.validate();
     std::optional<CheckpointFile> file;
     if (!settings_.state.empty()) file.emplace(settings_.state);
-    std::optional<NamedForecaster> saved = from_state_file(settings_.state, [&] {
-      const std::optional<Bytes> checkpoint = file ? file->read() : std::nullopt;
-      return checkpoint ? std::optional(resume_forecaster(*checkpoint, settings_)) : std::nullopt;
+    std::optional<NamedForecaster> model = resume_state(settings_.state, [&](ByteView checkpoint) {
+      return resume_forecaster(checkpoint, settings_);
     });
 
-    Output output = Output::standard();
-    std::optional<ForecastFeed> feed;
-    SavingLoop loop(output, [&] {
-      if (file) feed->save(*file);
-    });
-    Reader reader(settings_.input, loop.pause_handler());
-    feed.emplace(settings_, reader, output, std::move(saved));
-    loop.run(reader, [&](Tally& tally) { feed->take(tally); });
-    feed->summarise();
+    RowLoop loop(settings_.input);
+    Labels labels(loop.reader(), settings_.labels);
+    Features features = forecast_features(loop.reader(), settings_, model);
+    if (!model) {
+      model = {Forecaster(features.names().size(), options),
+               {features.names(), !settings_.labels.key.empty()}};
+    }
+    ForecastFeed feed(settings_, loop, std::move(labels), std::move(features), std::move(*model),
+                      std::move(file));
+    loop.run(feed);
+    feed.say_accuracy();
   }
 
  private:

@@ -7,79 +7,91 @@
 #include <utility>
 
 #include "commands/commands.hpp"
+#include "input/pair_columns.hpp"
 #include "input/text.hpp"
-#include "pairstream/checkpoint_file.hpp"
-#include "pairwise/pair_settings.hpp"
-#include "saving_loop.hpp"
+#include "model_feed.hpp"
+#include "options/given.hpp"
+#include "options/shared.hpp"
+#include "output/score_lines.hpp"
 #include "state_file.hpp"
 
 namespace pairstream::cli {
 namespace {
 
+struct PairSettings {
+  InputOptions input;
+  PairColumnOptions columns;
+  LabelOptions labels;
+  std::string target;
+  std::string state;
+  bool first_wins = false;
+  bool frozen = false;
+  Given<PairModelOptions> model;
+
+  [[nodiscard]] bool has_outcomes() const { return !target.empty() || first_wins; }
+  [[nodiscard]] bool learns() const { return has_outcomes() && !frozen; }
+
+  void require_suitable(PairForm form) const {
+    if (!first_wins || form == PairForm::antisymmetric) return;
+    throw InvalidOptions("--first-wins suits only the antisymmetric form; give a --target");
+  }
+};
+
+PairModel resume_pair_model(ByteView checkpoint, const PairSettings& settings) {
+  PairModel model = PairModel::load(checkpoint);
+  PairModelOptions saved = model.options();
+  saved.loss = shared_options(saved).loss;
+  settings.model.require_agreement(saved);
+  settings.require_suitable(saved.form);
+  return model;
+}
+
 /// A saved model's columns, or else those that the options and the input give.
-PairNote note_for(Reader& reader, const PairSettings& settings,
-                  const std::optional<PairModel>& saved) {
-  PairNote note = saved ? PairNote::of(*saved) : PairNote();
+ModelNote pair_note(Reader& reader, const PairSettings& settings,
+                    const std::optional<PairModel>& saved) {
+  ModelNote note = saved ? ModelNote::parse(saved->note(), 2 * saved->dimension()) : ModelNote();
+  if (!settings.learns()) note.rows = 0;
   if (!note.columns.empty() && !settings.columns.any_given()) return note;
-  note.columns = choose_pair_columns(reader, settings.columns);
-  if (saved && note.columns.size() != 2 * saved->dimension()) {
-    throw InvalidState(fmt::format(
-        "{}: the checkpoint is for members of {}, and the input's have {}", settings.state,
-        count_of(saved->dimension(), "column"), note.columns.size() / 2));
+  std::vector<std::string> chosen = choose_pair_columns(reader, settings.columns);
+  if (saved && chosen.size() != 2 * saved->dimension()) {
+    throw InvalidState(
+        fmt::format("{}: the checkpoint is for members of {}, and the input's have {}",
+                    settings.state, count_of(saved->dimension(), "column"), chosen.size() / 2));
   }
   // Only --first and --second say which saved column each of the input's stands for.
-  const std::vector<std::string> before = saved ? PairNote::of(*saved).columns : note.columns;
-  if (before.empty() || !settings.columns.first.empty()) return note;
-  if (std::ranges::is_permutation(before, note.columns)) return {before, note.rows};
+  if (note.columns.empty() || !settings.columns.first.empty()) note.columns = chosen;
+  if (std::ranges::is_permutation(note.columns, chosen)) return note;
   throw InvalidState(fmt::format("{}: the checkpoint is for {}, not {}; see --first and --second",
-                                 settings.state, quote_all(before), quote_all(note.columns)));
+                                 settings.state, quote_all(note.columns), quote_all(chosen)));
 }
 
 /// Carries each pair from the reader, through the model, to standard output.
-class PairFeed {
+class PairFeed final : public ModelFeed<PairModel> {
  public:
-  PairFeed(const PairSettings& settings, Reader& reader, Output& output,
-           std::optional<PairModel> saved)
-      : settings_(&settings),
-        reader_(&reader),
-        output_(&output),
-        target_(settings.target.empty()
-                    ? std::nullopt
-                    : std::optional(reader.claim_numbers("--target", settings.target))),
-        labels_(reader, settings.labels),
-        note_(note_for(reader, settings, saved)),
-        features_(Features::of_model(reader, note_.columns)),
-        model_(saved ? std::move(*saved)
-                     : PairModel(note_.columns.size() / 2, settings.applied_to({}))) {
-    describe_input(reader, features_);
+  PairFeed(const PairSettings& settings, RowLoop& loop, std::optional<Column> target, Labels labels,
+           PairModel model, ModelNote note, std::optional<CheckpointFile> file)
+      : ModelFeed(loop, std::move(model), std::move(note), std::move(file)),
+        settings_(&settings),
+        target_(target),
+        labels_(std::move(labels)),
+        features_(Features::of_model(*reader_, note_.columns)) {
+    describe_input(*reader_, features_);
     if (target_ && features_.uses(*target_)) {
       throw InvalidOptions("--target names one of the model's own columns");
     }
-    if (!settings.learns()) note_.rows = 0;
-    output.text("row").text("score");
-    if (!settings.labels.time.empty()) output.text("time");
-    if (!settings.labels.key.empty()) output.text("key");
-    output.end_row();
+    write_labels(output_.text("row").text("score"), settings.labels).end_row();
   }
 
-  void take(Tally& tally) {
+  void take() override {
     ++note_.rows;
     double value = missing;
     try {
       value = score_then_learn();
     } catch (const InvalidInput& error) {
-      tally.count_bad_row(note_.rows, reader_->line(), error.what());
+      count_bad_row(error);
     }
-    output_->count(note_.rows).number(value);
-    if (!settings_->labels.time.empty()) output_->text(labels_.time());
-    if (!settings_->labels.key.empty()) output_->text(labels_.key());
-    output_->end_row();
-  }
-
-  void save(const CheckpointFile& file) {
-    output_->sync();  // No saved row may lack its line.
-    model_.set_note(note_.text());
-    file.write(model_.save());
+    output_.count(note_.rows).number(value);
+    write_labels(output_, settings_->labels, labels_.time(), labels_.key()).end_row();
   }
 
   void say_accuracy() const {
@@ -104,46 +116,75 @@ class PairFeed {
   }
 
   const PairSettings* settings_;
-  Reader* reader_;
-  Output* output_;
   std::optional<Column> target_;
   Labels labels_;
-  PairNote note_;
   Features features_;
-  PairModel model_;
   double judged_ = 0;
   double right_ = 0;
 };
 
 class PairsCommand final : public Command {
  public:
-  void declare(Arguments& arguments) override { settings_.declare(arguments); }
+  void declare(Arguments& arguments) override {
+    arguments.option("--state", "F", settings_.state,
+                     "Resume from F if it exists, and save to it if learning");
+    arguments
+        .flag("--frozen", settings_.frozen, "Only measure the saved model against the outcomes")
+        .needs("--state");
+    arguments.section("Columns");
+    arguments.option("--target", "COL", settings_.target,
+                     "Positive if the first wins or the two are alike; without it, only score");
+    arguments
+        .flag("--first-wins", settings_.first_wins,
+              "In place of a target: the first member always won")
+        .excludes("--target");
+    declare_features(arguments, settings_.columns.features);
+    arguments
+        .option("--first", "A,B", settings_.columns.first,
+                "The first member (default: a_*, *_a, ...)")
+        .excludes("--features")
+        .excludes("--ignore");
+    arguments
+        .option("--second", "C,D", settings_.columns.second, "The second member, in the same order")
+        .needs("--first");
+    declare_labels(arguments, settings_.labels);
+    declare_input(arguments, settings_.input);
+    settings_.model.declare_model(arguments, std::identity(),
+                                  pairwise_losses() + " (default: by --form)");
+    settings_.model.option(arguments, "--form", "NAME", &PairModelOptions::form,
+                           "{} (preferences; default), symmetric or product");
+    arguments.footer(fmt::format("A pair model's budget is at most {}.", max_pair_budget));
+  }
 
   void run() override {
-    settings_.validate();
+    validate();
     std::optional<CheckpointFile> file;
     if (settings_.learns() && !settings_.state.empty()) file.emplace(settings_.state);
-    std::optional<PairModel> saved = from_state_file(settings_.state, [&] { return load(file); });
+    const auto resume = [&](ByteView checkpoint) {
+      return resume_pair_model(checkpoint, settings_);
+    };
+    std::optional<PairModel> model = settings_.learns() ? resume_state(settings_.state, resume)
+                                                        : load_state(settings_.state, resume);
 
-    Output output = Output::standard();
-    std::optional<PairFeed> feed;
-    SavingLoop loop(output, [&] {
-      if (file) feed->save(*file);
-    });
-    Reader reader(settings_.input, loop.pause_handler());
-    feed.emplace(settings_, reader, output, std::move(saved));
-    loop.run(reader, [&](Tally& tally) { feed->take(tally); });
-    feed->say_accuracy();
+    RowLoop loop(settings_.input);
+    const std::optional<Column> target = loop.reader().claim_numbers("--target", settings_.target);
+    Labels labels(loop.reader(), settings_.labels);
+    ModelNote note = pair_note(loop.reader(), settings_, model);
+    if (!model) model.emplace(note.columns.size() / 2, settings_.model.applied_to({}));
+    PairFeed feed(settings_, loop, target, std::move(labels), std::move(*model), std::move(note),
+                  std::move(file));
+    loop.run(feed);
+    feed.say_accuracy();
   }
 
  private:
-  [[nodiscard]] std::optional<PairModel> load(const std::optional<CheckpointFile>& file) const {
-    std::optional<Bytes> checkpoint = file ? file->read() : std::nullopt;
-    if (!settings_.learns()) checkpoint = read_checkpoint(settings_.state);
-    if (!checkpoint) return std::nullopt;
-    PairModel model = PairModel::load(*checkpoint);
-    settings_.require_agreement(model.options());
-    return model;
+  void validate() const {
+    if (!settings_.has_outcomes() && settings_.state.empty()) {
+      throw InvalidOptions("pairs needs --target COL to learn from, or --state F to score with");
+    }
+    settings_.require_suitable(settings_.model.applied_to({}).form);
+    // With no --form, a saved model's may yet suit the loss.
+    settings_.model.applied_to({.form = PairForm::product}).validate();
   }
 
   PairSettings settings_;

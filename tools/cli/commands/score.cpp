@@ -7,13 +7,12 @@
 #include "commands/commands.hpp"
 #include "errors.hpp"
 #include "input/text.hpp"
+#include "options/shared.hpp"
 #include "output/console.hpp"
-#include "output/score_writer.hpp"
-#include "pairstream/checkpoint_file.hpp"
+#include "output/score_lines.hpp"
 #include "pairstream/concordance.hpp"
 #include "pairstream/stream.hpp"
 #include "row_loop.hpp"
-#include "shared_options.hpp"
 #include "state_file.hpp"
 
 namespace pairstream::cli {
@@ -75,58 +74,88 @@ class SavedModels {
   std::shared_ptr<const Ranker> model_;
 };
 
+struct ScoreSettings {
+  std::string state;
+  std::string target;
+  InputOptions input;
+  FeatureOptions features;
+  LabelOptions labels;
+};
+
+class ScoreFeed final : public Feed {
+ public:
+  ScoreFeed(const ScoreSettings& settings, RowLoop& loop, SavedModels& models, Output& output)
+      : settings_(&settings),
+        reader_(&loop.reader()),
+        tally_(&loop.tally()),
+        models_(&models),
+        output_(&output),
+        labels_(*reader_, settings.labels),
+        target_(reader_->claim_numbers("--target", settings.target)),
+        features_(models.features(*reader_, settings.features)) {
+    describe_input(*reader_, features_);
+  }
+
+  void take() override {
+    double score = missing;
+    double rank = missing;
+    try {
+      const Row readings = features_.read();
+      const Ranker& model = models_->serving(labels_.key());
+      const double outcome = target_ ? reader_->number(*target_) : missing;
+      score = model.score(readings);
+      rank = model.rank_of_score(score);
+      if (target_) meter_.update(score, outcome);
+    } catch (const InvalidInput& error) {
+      tally_->count_bad_row(tally_->rows(), reader_->line(), error.what());
+    }
+    write_score(*output_, settings_->labels, tally_->rows(), score, rank, labels_.time(),
+                labels_.key());
+  }
+
+  void flush() override { output_->flush(); }
+  [[nodiscard]] std::optional<double> concordance() const { return meter_.running(); }
+
+ private:
+  const ScoreSettings* settings_;
+  Reader* reader_;
+  Tally* tally_;
+  SavedModels* models_;
+  Output* output_;
+  Labels labels_;
+  std::optional<Column> target_;
+  Features features_;
+  ConcordanceMeter meter_;
+};
+
 class ScoreCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("--state", "F", state_, "The saved model").required();
-    declare_features(arguments, feature_options_);
-    declare_labels(arguments, label_options_);
-    arguments.option("--target", "COL", target_, "An outcome to measure the concordance with");
-    declare_input(arguments, input_);
+    arguments.option("--state", "F", settings_.state, "The saved model").required();
+    declare_features(arguments, settings_.features);
+    declare_labels(arguments, settings_.labels);
+    arguments.option("--target", "COL", settings_.target,
+                     "An outcome to measure the concordance with");
+    declare_input(arguments, settings_.input);
   }
 
   void run() override {
     SavedModels models =
-        from_state_file(state_, [&] { return SavedModels(read_checkpoint(state_)); });
-    if (models.per_key() && label_options_.key.empty()) {
-      throw InvalidState(state_ + ": the checkpoint has a model for each key, so it needs --key");
+        load_state(settings_.state, [](ByteView checkpoint) { return SavedModels(checkpoint); });
+    if (models.per_key() && settings_.labels.key.empty()) {
+      throw InvalidState(settings_.state +
+                         ": the checkpoint has a model for each key, so it needs --key");
     }
     Output output = Output::standard();
-    ScoreWriter scores(output, label_options_);
-    Tally tally;
-    Reader reader(input_, flush_and_show_progress(output, tally));
-    Labels labels(reader, label_options_);
-    std::optional<Column> target;
-    if (!target_.empty()) target = reader.claim_numbers("--target", target_);
-    Features features = models.features(reader, feature_options_);
-    describe_input(reader, features);
-
-    ConcordanceMeter meter;
-    for_each_row(reader, output, tally, [&] {
-      double score = missing;
-      double rank = missing;
-      try {
-        const Row readings = features.read();
-        const Ranker& model = models.serving(labels.key());
-        const double outcome = target ? reader.number(*target) : missing;
-        score = model.score(readings);
-        rank = model.rank_of_score(score);
-        if (target) meter.update(score, outcome);
-      } catch (const InvalidInput& error) {
-        tally.count_bad_row(tally.rows(), reader.line(), error.what());
-      }
-      scores.write(tally.rows(), score, rank, labels.time(), labels.key());
-    });
-    say(tally.summary());
-    if (const auto value = meter.running()) say(fmt::format("concordance {:.4f}", *value));
+    write_score_header(output, settings_.labels);
+    RowLoop loop(settings_.input, [&] { output.flush(); });
+    ScoreFeed feed(settings_, loop, models, output);
+    loop.run(feed);
+    if (const auto value = feed.concordance()) say(fmt::format("concordance {:.4f}", *value));
   }
 
  private:
-  std::string state_;
-  std::string target_;
-  InputOptions input_;
-  FeatureOptions feature_options_;
-  LabelOptions label_options_;
+  ScoreSettings settings_;
 };
 
 }  // namespace

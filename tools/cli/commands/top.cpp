@@ -2,7 +2,6 @@
 
 #include "commands/commands.hpp"
 #include "output/output.hpp"
-#include "pairstream/checkpoint_file.hpp"
 #include "pairstream/json.hpp"
 #include "state_file.hpp"
 
@@ -27,8 +26,8 @@ class TopCommand final : public Command {
   }
 
   void run() override {
-    const Stream fleet = from_state_file(state_, [&] {
-      Stream stream = Stream::load(read_checkpoint(state_));
+    const Stream fleet = load_state(state_, [](ByteView checkpoint) {
+      Stream stream = Stream::load(checkpoint);
       if (!stream.fleet_options()) throw InvalidState("it has no keys: it was saved without --key");
       return stream;
     });

@@ -24,11 +24,12 @@ CsvRows::CsvRows(Lines& lines, char delimiter)
 bool CsvRows::next() {
   if (!lines_->next()) return false;
   broken_ = false;
-  // libcsv looks at one byte at a time, which only a row with quotes needs.
-  if (lines_->text().find('"') == std::string_view::npos) {
-    split_plain(lines_->text());
-  } else {
-    split_quoted();
+  // libcsv looks at one byte at a time, which only a delimiter, quote or line end in a cell needs.
+  split_plain(lines_->text());
+  if (!strip_quotes(lines_->text())) split_quoted();
+  if (cells_.size() > max_columns) {
+    throw UnreadableInput(fmt::format("line {} has more than the limit of {} columns",
+                                      lines_->number(), max_columns));
   }
   return true;
 }
@@ -55,6 +56,22 @@ void CsvRows::split_plain(std::string_view line) {
     while (cell.starts_with(' ')) cell.remove_prefix(1);
     while (cell.ends_with(' ')) cell.remove_suffix(1);
   }
+}
+
+bool CsvRows::strip_quotes(std::string_view line) {
+  // Pair by pair, so that a line without quotes costs one search.
+  auto cell = cells_.begin();
+  for (auto open = line.find('"'); open != std::string_view::npos;) {
+    const std::size_t close = line.find('"', open + 1);
+    cell = std::find_if(cell, cells_.end(), [&](auto each) { return each.data() >= &line[open]; });
+    if (close == std::string_view::npos || cell == cells_.end() || cell->data() != &line[open] ||
+        cell->size() != close + 1 - open) {
+      return false;
+    }
+    *cell = cell->substr(1, cell->size() - 2);
+    open = line.find('"', close + 1);
+  }
+  return true;
 }
 
 void CsvRows::split_quoted() {
@@ -95,10 +112,7 @@ bool CsvRows::feed(std::string_view text) {
 }
 
 void CsvRows::cut(std::string_view text, std::span<const std::size_t> ends, std::size_t gap) {
-  if (ends.size() > max_columns) {
-    throw UnreadableInput(fmt::format("line {} has more than the limit of {} columns",
-                                      lines_->number(), max_columns));
-  }
+  ends = ends.first(std::min(ends.size(), max_columns + 1));  // Enough to be refused.
   cells_.resize(ends.size());
   for (std::size_t j = 0, begin = 0; j < ends.size(); begin = ends[j++] + gap) {
     cells_[j] = {text.data() + begin, ends[j] - begin};

@@ -30,6 +30,8 @@ class CsvRows {
 
  private:
   void split_plain(std::string_view line);
+  /// Returns whether each quote of the line was at an end of a cell, and so has been taken off.
+  bool strip_quotes(std::string_view line);
   void split_quoted();
   /// Returns whether the parser accepted all of `text`.
   bool feed(std::string_view text);

@@ -13,15 +13,10 @@
 namespace pairstream::cli {
 namespace {
 
-template <class Range, class Value>
-bool contains(const Range& range, const Value& value) {
-  return std::ranges::find(range, value) != range.end();
-}
-
 /// JSON rows may lack fields, but input that has none of a model's is not meant for it.
 void require_overlap(const Reader& reader, std::span<const std::string> names) {
   const auto present = [&](const std::string& name) {
-    return find_name(reader.names(), name).has_value();
+    return reader.position_of(name).has_value();
   };
   if (names.empty() || std::ranges::any_of(names, present)) return;
   throw InvalidState(fmt::format("the checkpoint is for other columns: it has {}, the input has {}",
@@ -32,10 +27,10 @@ void require_overlap(const Reader& reader, std::span<const std::string> names) {
 
 Features::Features(Reader& reader, const FeatureOptions& options, const ColumnHistory& history)
     : reader_(&reader), open_(options.features.empty()) {
-  excluded_ = reader.find_all("--ignore", options.ignore);
+  for (const Column column : reader.find_all("--ignore", options.ignore)) excluded_.insert(column);
   std::vector<Column> named = reader.find_all("--features", options.features);
-  std::erase_if(named, [&](Column column) { return contains(excluded_, column); });
-  recall(history, named);
+  std::erase_if(named, [&](Column column) { return excluded_.contains(column); });
+  recall(history, {named.begin(), named.end()});
   for (const Column column : named) {
     reader.require_numbers("--features", column);
     if (!uses(column)) add(column, reader.names()[column]);
@@ -44,8 +39,8 @@ Features::Features(Reader& reader, const FeatureOptions& options, const ColumnHi
 
   // With nothing else to go on, a count is what the user means to watch.
   for (Column column = 0; open_ && columns_.empty() && column < judged_; ++column) {
-    if (objection(column) == "row counter" && !contains(excluded_, column)) {
-      std::erase(undecided_, column);
+    if (objection(column) == "row counter" && !excluded_.contains(column)) {
+      undecided_.erase(column);
       add(column, reader.names()[column]);
     }
   }
@@ -73,24 +68,25 @@ Features Features::of_model(Reader& reader, std::span<const std::string> names) 
 }
 
 /// Takes up the features of an earlier run that are still wanted, under the names that they had.
-void Features::recall(const ColumnHistory& history, std::span<const Column> named) {
+void Features::recall(const ColumnHistory& history, const std::set<Column>& named) {
+  const std::set<std::string_view> undecided(history.undecided.begin(), history.undecided.end());
   if (reader_->is_json()) require_overlap(*reader_, history.features);
   for (const std::string& name : history.features) {
     const std::optional<Column> column = reader_->find_or_expect(name);
-    if (!column || uses(*column) || contains(excluded_, *column)) continue;
-    if (open_ ? reader_->is_claimed(*column) : !contains(named, *column)) continue;
+    if (!column || uses(*column) || excluded_.contains(*column)) continue;
+    if (open_ ? reader_->is_claimed(*column) : !named.contains(*column)) continue;
     add(*column, name);
-    if (open_ && contains(history.undecided, name)) undecided_.push_back(*column);
+    if (open_ && undecided.contains(name)) undecided_.insert(*column);
   }
   for (const std::string& name : history.left_out) {
     const std::optional<Column> column = reader_->find_or_expect(name);
-    if (column && !contains(history.undecided, name)) excluded_.push_back(*column);
+    if (column && !undecided.contains(name)) excluded_.insert(*column);
   }
 }
 
 void Features::judge(Column column) {
-  if (!open_ || reader_->is_claimed(column) || uses(column) || contains(excluded_, column)) return;
-  if (!reader_->profile(column).settled()) undecided_.push_back(column);
+  if (!open_ || reader_->is_claimed(column) || uses(column) || excluded_.contains(column)) return;
+  if (!reader_->profile(column).settled()) undecided_.insert(column);
   if (objection(column).empty()) add(column, reader_->names()[column]);
 }
 
@@ -100,10 +96,11 @@ bool Features::reconsider() {
     if (reader_->text(column).empty()) continue;
     reader_->study(column);
     if (objection(column).empty() == uses(column)) continue;
-    const auto position = std::ranges::find(columns_, column) - columns_.begin();
     if (!uses(column)) {
       add(column, reader_->names()[column]);
     } else if (columns_.size() > 1) {
+      const auto position = std::ranges::find(columns_, column) - columns_.begin();
+      used_.reset(column);
       columns_.erase(columns_.begin() + position);
       names_.erase(names_.begin() + position);
     }
@@ -137,8 +134,6 @@ std::string_view Features::objection(Column column) const {
   return never_filled || reader_->is_unnamed(column) ? "empty" : "";
 }
 
-bool Features::uses(Column column) const { return contains(columns_, column); }
-
 void Features::add(Column column, std::string name) {
   if (columns_.size() == max_dimension) {
     throw UnreadableInput(
@@ -146,6 +141,7 @@ void Features::add(Column column, std::string name) {
                     max_dimension));
   }
   columns_.push_back(column);
+  used_.set(column);
   names_.push_back(std::move(name));
 }
 
@@ -159,11 +155,11 @@ void Features::add(Column column, std::string name) {
 
 ColumnHistory Features::history() const {
   ColumnHistory history{names_, {}, {}};
-  for (Column column = 0; column < reader_->names().size(); ++column) {
+  for (Column column = 0; column < judged_; ++column) {
     const std::string& name = reader_->names()[column];
     if (!uses(column)) history.left_out.push_back(name);
     const bool unseen = reader_->kind(column) == ColumnKind::empty;
-    if (unseen && contains(undecided_, column)) history.undecided.push_back(name);
+    if (unseen && undecided_.contains(column)) history.undecided.push_back(name);
   }
   return history;
 }

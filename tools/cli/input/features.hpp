@@ -1,9 +1,12 @@
 #pragma once
 
+#include <bitset>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "input/limits.hpp"
 #include "input/reader.hpp"
 #include "pairstream/rows.hpp"
 
@@ -41,14 +44,14 @@ class Features {
   }
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  [[nodiscard]] bool uses(Column column) const;
+  [[nodiscard]] bool uses(Column column) const { return used_[column]; }
   [[nodiscard]] ColumnHistory history() const;
   /// One line that says which columns were left out and why, or nothing.
   [[nodiscard]] std::string left_out() const;
 
  private:
   explicit Features(Reader& reader) : reader_(&reader), open_(false) {}
-  void recall(const ColumnHistory& history, std::span<const Column> named);
+  void recall(const ColumnHistory& history, const std::set<Column>& named);
   void judge(Column column);
   bool reconsider();
   /// Why a column that has no role is not a feature, or nothing if it is one.
@@ -59,8 +62,9 @@ class Features {
   bool open_;  // Whether the columns' contents decide, and not --features.
   std::vector<Column> columns_;
   std::vector<std::string> names_;
-  std::vector<Column> undecided_;
-  std::vector<Column> excluded_;  // By --ignore or by an earlier run.
+  std::bitset<max_columns> used_;
+  std::set<Column> undecided_;
+  std::set<Column> excluded_;  // By --ignore or by an earlier run.
   std::size_t judged_ = 0;
   std::vector<double> readings_;
 };

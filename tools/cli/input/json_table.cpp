@@ -1,6 +1,6 @@
 #include "input/json_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <unordered_map>
@@ -47,7 +47,7 @@ class JsonTable final : public Table {
  private:
   struct Field {
     std::string path;
-    std::size_t column;
+    std::optional<std::size_t> column;
   };
 
   void read_row(std::string_view text) {
@@ -64,7 +64,7 @@ class JsonTable final : public Table {
 
   void parse(std::string_view text) {
     std::ranges::fill(values_, std::string_view());
-    path_.clear();
+    prefix_.clear();
     position_ = 0;
     auto document = parser_.iterate(text, text.size() + Lines::padding);
     if (document.error() == simdjson::UTF8_ERROR) {
@@ -72,63 +72,70 @@ class JsonTable final : public Table {
       parse(trim(repaired_));
       return;
     }
-    read_value(document.get_value(), 0);
+    read_members(document.get_value(), 1);
     if (!text.starts_with('{') || document.current_location().error() == simdjson::SUCCESS) {
       throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
     }
   }
 
-  void read_value(ondemand::value value, std::size_t depth) {
-    const std::string_view token = value.raw_json_token();
-    if (token.starts_with('{')) {
-      for (ondemand::field field : value.get_object()) {
+  /// Of an object or an array, whose members' names all begin with `prefix_`.
+  void read_members(ondemand::value parent, std::size_t depth) {
+    if (parent.raw_json_token().starts_with('{')) {
+      for (ondemand::field field : parent.get_object()) {
         const std::string_view name = field.unescaped_key();
-        read_member(name, field.value(), depth + 1);
-      }
-    } else if (token.starts_with('[')) {
-      std::size_t index = 0;
-      for (const ondemand::value item : value.get_array()) {
-        read_member(std::to_string(index++), item, depth + 1);
+        read_member(name, field.value(), depth);
       }
     } else {
-      const std::size_t column = column_of_path();
-      values_[column] = token.starts_with('"') ? value.get_string().value() : scalar(token);
+      std::size_t index = 0;
+      for (const ondemand::value item : parent.get_array()) {
+        read_member(fmt::format_int(index++).c_str(), item, depth);
+      }
     }
+  }
+
+  void read_member(std::string_view name, ondemand::value value, std::size_t depth) {
+    if (depth > max_json_depth) refuse("is nested deeper than", max_json_depth, "levels");
+    const std::string_view token = value.raw_json_token();
+    if (!token.starts_with('{') && !token.starts_with('[')) {
+      const std::size_t column = column_of(name);
+      values_[column] = token.starts_with('"') ? value.get_string().value() : scalar(token);
+      return;
+    }
+    const std::size_t outer = prefix_.size();
+    prefix_.append(name).push_back('.');
+    read_members(value, depth + 1);
+    prefix_.resize(outer);
   }
 
   static std::string_view scalar(std::string_view token) {
     if (token.empty() || token[0] == ',' || token[0] == '}' || token[0] == ']' || token[0] == ':') {
       throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
     }
-    if (!is_digit(token.back())) token = trim(token);
+    if (is_digit(token.back())) return token;
+    token = trim(token);
     return token == "null" ? "" : token;
   }
 
-  void read_member(std::string_view name, ondemand::value value, std::size_t depth) {
-    if (depth > max_json_depth) refuse("is nested deeper than", max_json_depth, "levels");
-    const std::size_t outer = path_.size();
-    if (depth > 1) path_ += '.';
-    path_ += name;
-    read_value(value, depth);
-    path_.resize(outer);
-  }
-
   /// Most rows have their fields in the order of the row before, which saves looking them up.
-  std::size_t column_of_path() {
-    if (position_ == order_.size()) order_.push_back({path_, look_up_path()});
-    if (order_[position_].path != path_) order_[position_] = {path_, look_up_path()};
-    return order_[position_++].column;
+  std::size_t column_of(std::string_view name) {
+    if (position_ == order_.size()) order_.emplace_back();
+    auto& [path, column] = order_[position_++];
+    if (!column || path.size() != prefix_.size() + name.size() || !path.starts_with(prefix_) ||
+        !path.ends_with(name)) {
+      column = look_up(path.assign(prefix_).append(name));
+    }
+    return *column;
   }
 
   /// An expected column goes to the field of its exact name, or else to the first that folds alike.
-  std::size_t look_up_path() {
-    const auto exact = columns_.find(path_);
-    const auto awaited = expected_.empty() ? expected_.end() : expected_.find(fold(path_));
+  std::size_t look_up(const std::string& path) {
+    const auto exact = columns_.find(path);
+    const auto awaited = expected_.empty() ? expected_.end() : expected_.find(fold(path));
     if (awaited == expected_.end() ||
         (exact != columns_.end() && exact->second != awaited->second)) {
-      return exact != columns_.end() ? exact->second : columns_[path_] = add_column(path_);
+      return exact != columns_.end() ? exact->second : columns_[path] = add_column(path);
     }
-    return columns_[path_] = expected_.extract(awaited).mapped();
+    return columns_[path] = expected_.extract(awaited).mapped();
   }
 
   std::size_t add_column(const std::string& name) {
@@ -158,7 +165,7 @@ class JsonTable final : public Table {
   std::unordered_map<std::string, std::size_t> expected_;  // By folded name, until they appear.
   std::vector<Field> order_;
   std::size_t position_ = 0;
-  std::string path_;
+  std::string prefix_;
   std::string repaired_;
 };
 

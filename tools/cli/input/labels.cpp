@@ -8,7 +8,7 @@ Labels::Labels(Reader& reader, const LabelOptions& options)
     : reader_(&reader), date_format_(options.date_format) {
   if (!options.time.empty()) time_ = reader.find_all("--time", {&options.time, 1});
   for (const Column column : time_) reader.claim(column);
-  if (!options.key.empty()) key_ = reader.claim("--key", options.key);
+  key_ = reader.claim("--key", options.key);
 }
 
 std::string_view Labels::required_key() const {

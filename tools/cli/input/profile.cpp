@@ -34,11 +34,12 @@ ColumnKind Profile::kind(std::string_view name) const {
   constexpr std::size_t least_steps = 8;
   const std::size_t steps = numbers_ - 1;
   const bool counts = steps >= least_steps && steps_down_ == 0 && 10 * steps_of_one_ >= 9 * steps;
-  const bool named_so = is_one_of(fold(name),
-                                  "# row rowid rownumber index idx id record recordnumber seq "
-                                  "sequence counter unnamed:0 timestamp ts epoch date datetime");
+  constexpr std::string_view counter_names =
+      "# row rowid rownumber index idx id record recordnumber seq sequence counter unnamed:0 "
+      "timestamp ts epoch date datetime";
   const bool rises = 4 * steps_down_ <= steps_up_;
-  return counts || (named_so && rises) ? ColumnKind::counter : ColumnKind::numbers;
+  const bool is_counter = counts || (rises && is_one_of(fold(name), counter_names));
+  return is_counter ? ColumnKind::counter : ColumnKind::numbers;
 }
 
 bool Profile::settled() const {

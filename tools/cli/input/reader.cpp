@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "errors.hpp"
@@ -26,6 +27,7 @@ Reader::Reader(std::unique_ptr<Source> source, const InputOptions& options)
     columns_[column].unnamed = opened.unnamed[column];
   }
   choose_marks();
+  index_.extend(names());
 }
 
 void Reader::preview(Table& rows, bool is_everything) {
@@ -67,18 +69,19 @@ void Reader::choose_marks() {
 
 void Reader::admit_new_columns() {
   columns_.resize(names().size(), {{}, decimal_.value_or('.'), true});
+  index_.extend(names());
 }
 
 std::optional<Column> Reader::find_or_expect(std::string_view name) {
-  std::optional<Column> column = find_name(names(), name);
+  std::optional<Column> column = position_of(name);
   if (!column) column = table_->expect(name);
   admit_new_columns();
   return column;
 }
 
 Column Reader::find(std::string_view option, std::string_view name) {
-  if (const auto column = find_name(names(), name)) {
-    if (std::ranges::find(names(), names()[*column] + "#2") == names().end()) return *column;
+  if (const auto column = position_of(name)) {
+    if (!index_.contains(names()[*column] + "#2")) return *column;
     throw InvalidOptions(fmt::format("{}: two columns are named {}; give its position, such as {}",
                                      option, quote(name), *column + 1));
   }
@@ -96,26 +99,27 @@ Column Reader::find(std::string_view option, std::string_view name) {
                                    quote_all(names())));
 }
 
-Column Reader::claim(std::string_view option, std::string_view name) {
+std::optional<Column> Reader::claim(std::string_view option, std::string_view name) {
+  if (name.empty()) return std::nullopt;
   const Column column = find(option, name);
   claim(column);
   return column;
 }
 
-Column Reader::claim_numbers(std::string_view option, std::string_view name) {
-  const Column column = claim(option, name);
-  require_numbers(option, column);
+std::optional<Column> Reader::claim_numbers(std::string_view option, std::string_view name) {
+  const std::optional<Column> column = claim(option, name);
+  if (column) require_numbers(option, *column);
   return column;
 }
 
 std::vector<Column> Reader::find_all(std::string_view option, std::span<const std::string> lists) {
   std::vector<Column> found;
+  std::set<Column> seen;
   for (const std::string& list : lists) {
     // A name may itself hold commas.
-    for (const std::string& name :
-         find_name(names(), list) ? std::vector{list} : split_list(list)) {
+    for (const std::string& name : position_of(list) ? std::vector{list} : split_list(list)) {
       const Column column = find(option, name);
-      if (std::ranges::find(found, column) == found.end()) found.push_back(column);
+      if (seen.insert(column).second) found.push_back(column);
     }
   }
   return found;

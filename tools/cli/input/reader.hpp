@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "input/cells.hpp"
+#include "input/name_index.hpp"
 #include "input/profile.hpp"
 #include "input/table.hpp"
 #include "pairstream/rows.hpp"
@@ -29,13 +30,18 @@ class Reader {
 
   /// Gives a column a role, which keeps it from being a feature. A number stands for a position.
   /// Throws InvalidOptions, with `option` and the nearest name, if there is no such column.
-  Column claim(std::string_view option, std::string_view name);
+  /// Gives nothing for an empty name, which is an option that was left out.
+  std::optional<Column> claim(std::string_view option, std::string_view name);
   void claim(Column column) { columns_[column].claimed = true; }
   /// As `claim`, for a column that must hold numbers.
-  Column claim_numbers(std::string_view option, std::string_view name);
+  std::optional<Column> claim_numbers(std::string_view option, std::string_view name);
   /// As `claim` but giving no role, for each name in `lists` of the form "a,b".
   [[nodiscard]] std::vector<Column> find_all(std::string_view option,
                                              std::span<const std::string> lists);
+  /// By its exact name or one that folds alike, among the columns so far.
+  [[nodiscard]] std::optional<Column> position_of(std::string_view name) const {
+    return index_.find(name);
+  }
   /// Nothing if the input lacks this column and never will have it.
   [[nodiscard]] std::optional<Column> find_or_expect(std::string_view name);
   /// Throws UnreadableInput if the column holds only text.
@@ -93,6 +99,7 @@ class Reader {
 
   std::unique_ptr<Table> table_;
   std::vector<ColumnState> columns_;
+  NameIndex index_;
   MissingValues missing_values_;
   std::optional<char> delimiter_;
   std::optional<char> decimal_;

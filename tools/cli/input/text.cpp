@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 std::string json_string(std::string_view text) {
@@ -53,6 +54,11 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
+  if (std::ranges::all_of(text, is_ascii)) {
+    std::string lower(text);
+    std::ranges::transform(text, lower.begin(), to_lower);
+    return lower;
+  }
   // The C library knows the cases of Unicode, but only through a locale.
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t usual = uselocale(utf8);
@@ -82,7 +88,10 @@ bool is_one_of(std::string_view text, std::string_view choices) {
   return false;
 }
 
-std::string valid_utf8(std::string_view text) { return nlohmann::json::parse(json_string(text)); }
+std::string valid_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, is_ascii)) return std::string(text);
+  return nlohmann::json::parse(json_string(text));
+}
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 80;
@@ -105,15 +114,6 @@ std::string fold(std::string_view name) {
   std::string folded = lower_case(trim(name));
   std::erase_if(folded, [](char c) { return c == ' ' || c == '_' || c == '-'; });
   return folded;
-}
-
-std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted) {
-  if (const auto exact = std::ranges::find(names, wanted); exact != names.end()) {
-    return exact - names.begin();
-  }
-  const std::string folded = fold(valid_utf8(wanted));
-  if (std::ranges::count(names, folded, fold) != 1) return std::nullopt;
-  return std::ranges::find(names, folded, fold) - names.begin();
 }
 
 const std::string& nearest_name(std::span<const std::string> names, std::string_view wanted) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,9 +26,6 @@ namespace pairstream::cli {
 
 /// What two spellings of one name share: "Flow Rate", "flow_rate" and "FlowRate" fold alike.
 [[nodiscard]] std::string fold(std::string_view name);
-/// The position of the name that is spelled so or, failing that, of the only one that folds alike.
-[[nodiscard]] std::optional<std::size_t> find_name(std::span<const std::string> names,
-                                                   std::string_view wanted);
 /// The name that takes the fewest edits to become `wanted`. `names` must not be empty.
 [[nodiscard]] const std::string& nearest_name(std::span<const std::string> names,
                                               std::string_view wanted);

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "errors.hpp"
+
 namespace pairstream::cli {
 namespace {
 
@@ -59,14 +61,14 @@ void Tally::show_progress(const Pause& pause) {
 }
 
 std::string Tally::summary() const {
-  const double elapsed = seconds();
+  const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
   return fmt::format("{} row{}{} in {:.2f} s ({} rows/s)", rows_, rows_ == 1 ? "" : "s",
                      bad_rows_ > 0 ? fmt::format(", {} bad,", bad_rows_) : "", elapsed,
                      with_commas(std::llround(static_cast<double>(rows_) / elapsed)));
 }
 
-double Tally::seconds() const {
-  return std::chrono::duration<double>(Clock::now() - start_).count();
+void Tally::refuse_if_all_bad() const {
+  if (rows_ > 0 && !has_good_row()) throw UnreadableInput("none of the rows could be used");
 }
 
 }  // namespace pairstream::cli

@@ -30,6 +30,8 @@ class Tally {
   void count_bad_row(std::uint64_t row, std::uint64_t line, std::string_view cause);
   void show_progress(const Pause& pause);
 
+  /// Throws UnreadableInput if there were rows, and none was good.
+  void refuse_if_all_bad() const;
   [[nodiscard]] bool has_good_row() const { return rows_ > bad_rows_; }
   /// "20000 rows, 2 bad, in 0.02 s (1,000,000 rows/s)".
   [[nodiscard]] std::string summary() const;
@@ -37,7 +39,6 @@ class Tally {
 
  private:
   using Clock = std::chrono::steady_clock;
-  [[nodiscard]] double seconds() const;
 
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_progress_;

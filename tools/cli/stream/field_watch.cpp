@@ -21,7 +21,7 @@ FieldWatch::FieldWatch(const Reader& reader, const ColumnHistory& history)
     : reader_(&reader), fields_(reader.names().size()), first_row_(history.features.empty()) {
   for (const auto* names : {&history.features, &history.left_out}) {
     for (const std::string& name : *names) {
-      const auto column = find_name(reader.names(), name);
+      const auto column = reader.position_of(name);
       if (column && !reader.is_claimed(*column)) fields_[*column].known = true;
     }
   }

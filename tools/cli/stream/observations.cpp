@@ -13,22 +13,21 @@ namespace pairstream::cli {
 Observations::Observations(Reader& reader, const StreamSettings& settings,
                            const ColumnHistory& history, bool needs_clock)
     : reader_(&reader),
-      target_(claim("--target", settings.roles.target)),
-      status_(claim("--status", settings.roles.status)),
-      sequence_(claim("--sequence", settings.roles.sequence)),
-      id_(claim("--id", settings.roles.id)),
-      reset_(claim("--reset", settings.roles.reset)),
-      stopped_(claim("--stopped", settings.roles.stopped)),
+      target_(reader.claim("--target", settings.roles.target)),
+      status_(reader.claim("--status", settings.roles.status)),
+      sequence_(reader.claim_numbers("--sequence", settings.roles.sequence)),
+      id_(reader.claim("--id", settings.roles.id)),
+      reset_(reader.claim("--reset", settings.roles.reset)),
+      stopped_(reader.claim("--stopped", settings.roles.stopped)),
       labels_(reader, settings.labels),
       features_(reader, settings.features, history),
       needs_clock_(needs_clock) {
   if (!settings.learns) target_.reset();
-  if (sequence_) reader.require_numbers("--sequence", *sequence_);
   if (!target_) return;
   reader.require_numbers("--target", *target_);
   if (features_.uses(*target_)) {
     throw InvalidOptions(fmt::format("--features names the target, {}, which would score itself",
-                                     quote(target_name())));
+                                     quote(schema().target)));
   }
 }
 
@@ -65,10 +64,8 @@ Row Observations::readings(bool needed) {
   }
 }
 
-std::string Observations::target_name() const { return target_ ? reader_->names()[*target_] : ""; }
-
-std::optional<Column> Observations::claim(std::string_view option, const std::string& name) {
-  return name.empty() ? std::nullopt : std::optional(reader_->claim(option, name));
+Schema Observations::schema() const {
+  return {.columns = features_.names(), .target = target_ ? reader_->names()[*target_] : ""};
 }
 
 /// Any word but false, no and off sets a column, and so does any number but zero.

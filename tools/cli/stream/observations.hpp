@@ -25,11 +25,10 @@ class Observations {
 
   [[nodiscard]] Features& features() { return features_; }
   [[nodiscard]] Labels& labels() { return labels_; }
-  /// As the input spells it. Empty if there is none.
-  [[nodiscard]] std::string target_name() const;
+  /// The features and the target, as the input spells them.
+  [[nodiscard]] Schema schema() const;
 
  private:
-  [[nodiscard]] std::optional<Column> claim(std::string_view option, const std::string& name);
   [[nodiscard]] bool is_set(std::optional<Column> column) const;
   [[nodiscard]] Status status() const;
   [[nodiscard]] Row readings(bool needed);

@@ -6,23 +6,23 @@
 #include <string_view>
 
 #include "output/output.hpp"
+#include "pace.hpp"
 #include "pairstream/stream.hpp"
 #include "report/report.hpp"
 #include "stream/metrics.hpp"
-#include "stream/pace.hpp"
 #include "stream/saver.hpp"
 #include "stream/settings.hpp"
 
 namespace pairstream::cli {
 
-/// Everything that a session writes to, and the order in which it must be written: a checkpoint
-/// only follows the scores and events that it covers.
+/// Everything that `run` and `watch` write to, and the order in which it must be written: a
+/// checkpoint only follows the scores and events that it covers, so after a crash a replay loses
+/// none of them.
 class Outlets {
  public:
   /// Takes the state file's lock and opens the rest, so that a wrong path fails before any row.
   explicit Outlets(const StreamSettings& settings);
 
-  [[nodiscard]] std::optional<Bytes> read_state() { return saver_ ? saver_->read() : std::nullopt; }
   [[nodiscard]] Output& standard() { return standard_; }
   /// Null unless one was asked for.
   [[nodiscard]] Report* report() { return report_.get(); }

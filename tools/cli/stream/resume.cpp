@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "errors.hpp"
+#include "input/name_index.hpp"
 #include "input/text.hpp"
+#include "output/console.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -14,12 +17,12 @@ namespace {
 using Names = std::vector<std::string>;
 
 /// A name may itself hold an equals sign, so each one is tried as the divider.
-Rename parse_rename(const std::string& text, const Names& saved) {
+Rename parse_rename(const std::string& text, const Names& saved, const NameIndex& index) {
   std::optional<Rename> done_before;
   for (auto at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
     const std::string to = text.substr(at + 1);
-    if (const auto from = find_name(saved, text.substr(0, at))) return {saved[*from], to};
-    if (const auto found = find_name(saved, to)) done_before = {saved[*found], saved[*found]};
+    if (const auto from = index.find(text.substr(0, at))) return {saved[*from], to};
+    if (const auto found = index.find(to)) done_before = {saved[*found], saved[*found]};
   }
   // A service is restarted with the arguments that it had.
   if (done_before) return *done_before;
@@ -30,9 +33,10 @@ Rename parse_rename(const std::string& text, const Names& saved) {
 std::vector<Rename> parse_renames(const Schema& schema, const StreamSettings& settings) {
   Names saved = schema.columns;
   if (!schema.target.empty()) saved.push_back(schema.target);
+  const NameIndex index(saved);
   std::vector<Rename> renames;
   for (const std::string& text : settings.renames) {
-    if (const Rename rename = parse_rename(text, saved); rename.from != rename.to) {
+    if (const Rename rename = parse_rename(text, saved, index); rename.from != rename.to) {
       renames.push_back(rename);
     }
   }
@@ -55,7 +59,8 @@ Names names_in(const nlohmann::json& note, const char* list) {
 }
 
 Names without(Names names, const Names& others) {
-  std::erase_if(names, [&](auto& name) { return std::ranges::find(others, name) != others.end(); });
+  const std::set<std::string_view> unwanted(others.begin(), others.end());
+  std::erase_if(names, [&](const std::string& name) { return unwanted.contains(name); });
   return names;
 }
 
@@ -70,6 +75,7 @@ Stream load_stream(ByteView checkpoint, const StreamSettings& settings) {
   }
   require_same(stream.options(), settings.applied_to(stream.options()));
   if (fleet) stream.set_fleet_options(settings.applied_to(*fleet));
+  say(fmt::format("resuming {} after row {}", settings.state, stream.counts().rows));
   return stream;
 }
 
@@ -88,17 +94,17 @@ std::string column_note(const Features& features) {
   return nlohmann::json{{"left_out", history.left_out}, {"undecided", history.undecided}}.dump();
 }
 
-std::vector<StreamEvent> adopt_columns(Stream& stream, Observations& input,
-                                       const StreamSettings& settings, bool is_json) {
+std::vector<StreamEvent> adopt_columns(Stream& stream, const Schema& input,
+                                       const ColumnHistory& saved, const StreamSettings& settings,
+                                       bool is_json) {
   const std::vector<Rename> renames = parse_renames(stream.schema(), settings);
   const std::string& target = renamed(stream.schema().target, renames);
-  if (!target.empty() && fold(target) != fold(input.target_name())) {
+  if (!target.empty() && fold(target) != fold(input.target)) {
     throw InvalidState(fmt::format(
         "{}: the checkpoint is for --target {}, not {}; if that is its new name, use --rename",
-        settings.state, quote(target), quote(input.target_name())));
+        settings.state, quote(target), quote(input.target)));
   }
-  const ColumnHistory saved = recall_columns(stream, settings);
-  const Names& wanted = input.features().names();
+  const Names& wanted = input.columns;
   const Names retired = without(without(saved.features, wanted), saved.undecided);
   Names added = without(without(wanted, saved.features), saved.undecided);
   if (is_json && settings.features.features.empty()) added.clear();

@@ -5,7 +5,6 @@
 
 #include "input/features.hpp"
 #include "pairstream/stream.hpp"
-#include "stream/observations.hpp"
 #include "stream/settings.hpp"
 
 // How a run takes up a saved stream.
@@ -19,9 +18,11 @@ namespace pairstream::cli {
 /// What `recall_columns` needs beyond the schema, as the text for Stream::set_note.
 [[nodiscard]] std::string column_note(const Features& features);
 
-/// Brings the saved stream's columns into line with the input's. Sensors are only added or retired
-/// with --change-columns, or where they may come and go, as JSON fields do. Returns any event.
-[[nodiscard]] std::vector<StreamEvent> adopt_columns(Stream& stream, Observations& input,
+/// Brings the `saved` columns of the stream into line with the input's. Sensors are only added or
+/// retired with --change-columns, or where they may come and go, as JSON fields do. Returns any
+/// event.
+[[nodiscard]] std::vector<StreamEvent> adopt_columns(Stream& stream, const Schema& input,
+                                                     const ColumnHistory& saved,
                                                      const StreamSettings& settings, bool is_json);
 
 }  // namespace pairstream::cli

@@ -45,9 +45,9 @@ void RowBatch::clear() {
 }
 
 bool RowBatch::full() const {
-  // A few milliseconds of work, against the tens of microseconds that it takes to start a thread.
-  constexpr std::size_t most_rows = 8192;
-  constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+  // About a millisecond of work, against the microseconds that it takes to wake a thread.
+  constexpr std::size_t most_rows = 2048;
+  constexpr std::size_t most_bytes = std::size_t{256} << 10U;
   return entries_.size() == most_rows || bytes_ >= most_bytes;
 }
 

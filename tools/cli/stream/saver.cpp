@@ -2,10 +2,8 @@
 
 namespace pairstream::cli {
 
-std::optional<Bytes> Saver::read() {
-  std::optional<Bytes> checkpoint = file_.read();
-  if (checkpoint) saved_at_ = std::chrono::system_clock::now();
-  return checkpoint;
+Saver::Saver(const std::string& path) : file_(path) {
+  if (std::filesystem::exists(path)) saved_at_ = std::chrono::system_clock::now();
 }
 
 void Saver::begin(const Stream& stream) {

@@ -16,9 +16,8 @@ class Saver {
   using Time = std::chrono::system_clock::time_point;
 
   /// Throws IoError if another process holds the file.
-  explicit Saver(const std::string& path) : file_(path) {}
+  explicit Saver(const std::string& path);
 
-  [[nodiscard]] std::optional<Bytes> read();
   /// Starts to save a copy of `stream` on another thread, once the last save is over.
   void begin(const Stream& stream);
   /// Whether a save is under way. Like `wait`, it throws IoError if the last one failed.

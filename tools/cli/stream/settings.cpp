@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "errors.hpp"
+#include "pairstream/fleet.hpp"
+#include "pairstream/pipeline.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -26,29 +28,23 @@ void declare_roles(Arguments& arguments, StreamSettings& settings) {
                    "The sender's counter: replays are skipped");
   arguments.option("--reset", "COL", roles.reset, "Set on the first row after an overhaul");
   arguments.option("--stopped", "COL", roles.stopped, "Set on rows to skip: the machine is off");
-  arguments
-      .custom("--date-format", "F", "For ambiguous dates, such as %d/%m/%Y",
-              [&](const auto& text) {
-                check_date_format(text);
-                settings.labels.date_format = text;
-              })
-      .needs("--time");
+  declare_date_format(arguments, settings.labels);
 }
 
 void declare_learning(Arguments& arguments, StreamSettings& settings) {
-  settings.ranker.declare(arguments);
+  settings.declare_model(arguments);
   arguments.flag("--no-relearn", settings.no_relearn, "Keep the model after a concept drift");
   arguments.section("Late labels");
-  arguments
-      .option("--label-delay", "N", settings.label_delay,
+  settings.pipeline
+      .option(arguments, "--label-delay", "N", &PipelineOptions::label_delay,
               "Each outcome is that of the row N earlier, in the same key")
       .needs("--target");
   arguments.option("--id", "COL", settings.roles.id, "Names a row whose outcome comes later")
       .needs("--target")
       .excludes("--label-delay");
-  arguments
-      .option("--max-pending", "N", settings.max_pending,
-              fmt::format("Most rows that wait (default {})", PipelineOptions().max_pending))
+  settings.pipeline
+      .option(arguments, "--max-pending", "N", &PipelineOptions::max_pending,
+              "Most rows that wait (default {})")
       .needs("--id");
 }
 
@@ -63,13 +59,18 @@ void declare_fleet(Arguments& arguments, StreamSettings& settings) {
               fmt::format("Refuse new keys past this (default {})",
                           FleetOptions().max_bytes / mebibyte))
       .needs("--key");
-  arguments.option("--stale-rows", "N", settings.stale_rows, "A key silent for N rows is stale")
+  settings.fleet
+      .option(arguments, "--stale-rows", "N", &FleetOptions::stale_rows,
+              "A key silent for N rows is stale")
       .needs("--key");
-  arguments
-      .option("--stale-time", "T", settings.stale_time, "Likewise in seconds, or --time's unit")
+  settings.fleet
+      .option(arguments, "--stale-time", "T", &FleetOptions::stale_time,
+              "Likewise in seconds, or --time's unit")
       .needs("--key")
       .needs("--time");
-  arguments.option("--drop-rows", "N", settings.drop_rows, "Forget a key silent for N rows")
+  settings.fleet
+      .option(arguments, "--drop-rows", "N", &FleetOptions::drop_rows,
+              "Forget a key silent for N rows")
       .needs("--key");
 }
 
@@ -85,9 +86,8 @@ void declare_files(Arguments& arguments, StreamSettings& settings) {
   arguments.option("--rename", "OLD=NEW", settings.renames, "A saved column has a new name")
       .needs("--state");
   arguments.section("Monitoring");
-  arguments.option("--false-alarm-rows", "N", settings.false_alarm_rows,
-                   fmt::format("Rows per false drift alarm (default {:.0f})",
-                               PipelineOptions().false_alarm_rows));
+  settings.pipeline.option(arguments, "--false-alarm-rows", "N", &PipelineOptions::false_alarm_rows,
+                           "Rows per false drift alarm (default {})");
   arguments.option("--events", "F", settings.events, "Append the events to F as JSON Lines");
   arguments.option("--report", "F.html", settings.report, "Write a page of charts");
   arguments.option("--metrics", "[HOST:]PORT", settings.metrics,
@@ -130,9 +130,14 @@ void StreamSettings::declare(Arguments& arguments) {
   if (learns) {
     declare_learning(arguments, *this);
   } else {
-    arguments.option("--seed", "S", ranker.seed, "Of the convergence check's features");
+    const auto seed = [](PipelineOptions& options) -> auto& { return options.ranker.seed; };
+    pipeline.option(arguments, "--seed", "S", seed, "Of the convergence check's features");
   }
   declare_fleet(arguments, *this);
+}
+
+void StreamSettings::declare_model(Arguments& arguments) {
+  pipeline.declare_model(arguments, &PipelineOptions::ranker, pairwise_losses() + " (default {})");
 }
 
 void StreamSettings::validate() const {
@@ -148,21 +153,20 @@ void StreamSettings::validate() const {
 PipelineOptions StreamSettings::applied_to(PipelineOptions options) const {
   options.learning = roles.status.empty() ? Learning::outcomes : Learning::failures;
   if (!learns) options.learning = Learning::none;
-  options.ranker = ranker.applied_to(options.ranker);
-  options.false_alarm_rows = false_alarm_rows.value_or(options.false_alarm_rows);
   options.relearn &= !no_relearn;
-  options.label_delay = label_delay.value_or(options.label_delay);
-  options.max_pending = max_pending.value_or(options.max_pending);
-  return options;
+  return pipeline.applied_to(std::move(options));
 }
 
 FleetOptions StreamSettings::applied_to(FleetOptions options) const {
   options.model_per_key |= model_per_key;
   if (max_memory_mib) options.max_bytes = std::min(*max_memory_mib, SIZE_MAX / mebibyte) * mebibyte;
-  if (stale_rows) options.stale_rows = stale_rows;
-  if (stale_time) options.stale_time = stale_time;
-  if (drop_rows) options.drop_rows = drop_rows;
-  return options;
+  return fleet.applied_to(options);
+}
+
+Stream StreamSettings::new_stream(const Schema& schema) const {
+  const PipelineOptions options = applied_to(PipelineOptions());
+  if (labels.key.empty()) return Pipeline(schema, options);
+  return Fleet(schema, options, applied_to(FleetOptions()));
 }
 
 }  // namespace pairstream::cli

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "arguments.hpp"
+#include "options/given.hpp"
+#include "options/shared.hpp"
+#include "pace.hpp"
 #include "pairstream/stream.hpp"
-#include "shared_options.hpp"
 
 namespace pairstream::cli {
 
@@ -32,20 +32,14 @@ struct StreamSettings {
   LabelOptions labels;
   RoleOptions roles;
 
-  RankerFlags ranker;
-  std::optional<double> false_alarm_rows;
+  Given<PipelineOptions> pipeline;
   bool no_relearn = false;
-  std::optional<std::size_t> label_delay;
-  std::optional<std::size_t> max_pending;
-
+  Given<FleetOptions> fleet;
   bool model_per_key = false;
   std::optional<std::size_t> max_memory_mib;
-  std::optional<std::uint64_t> stale_rows;
-  std::optional<double> stale_time;
-  std::optional<std::uint64_t> drop_rows;
 
   std::string state;
-  double checkpoint_seconds = 30;
+  double checkpoint_seconds = usual_checkpoint_seconds;
   bool change_columns = false;
   std::vector<std::string> renames;
   std::string events;
@@ -53,11 +47,15 @@ struct StreamSettings {
   std::string metrics;
 
   void declare(Arguments& arguments);
+  /// The ranker's options alone.
+  void declare_model(Arguments& arguments);
   /// Throws InvalidOptions, before any file is touched.
   void validate() const;
 
   [[nodiscard]] PipelineOptions applied_to(PipelineOptions options) const;
   [[nodiscard]] FleetOptions applied_to(FleetOptions options) const;
+  /// A Fleet with --key, and otherwise a Pipeline.
+  [[nodiscard]] Stream new_stream(const Schema& schema) const;
 };
 
 }  // namespace pairstream::cli

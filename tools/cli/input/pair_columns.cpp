@@ -1,16 +1,16 @@
-#include "pairwise/pair_columns.hpp"
+#include "input/pair_columns.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "errors.hpp"
 #include "input/text.hpp"
 #include "output/console.hpp"
-#include "pairstream/json.hpp"
 
 namespace pairstream::cli {
 namespace {
@@ -33,6 +33,8 @@ std::string twin_of(const std::string& name, std::string_view word, std::string_
 std::vector<std::string> matching_columns(const std::vector<std::string>& names) {
   std::vector<std::string> lowered(names.size());
   std::ranges::transform(names, lowered.begin(), lower_case);
+  std::map<std::string_view, std::size_t> positions;
+  for (std::size_t j = 0; j < names.size(); ++j) positions.emplace(lowered[j], j);
   std::vector<std::string> best;
   for (const auto& [word, other] : member_words) {
     for (const bool at_start : {true, false}) {
@@ -40,10 +42,10 @@ std::vector<std::string> matching_columns(const std::vector<std::string>& names)
       std::vector<std::string> second;
       for (std::size_t j = 0; j < names.size(); ++j) {
         const std::string twin = twin_of(lowered[j], word, other, at_start);
-        const auto found = std::ranges::find(lowered, twin);
-        if (twin.empty() || found == lowered.end()) continue;
+        const auto found = positions.find(twin);
+        if (twin.empty() || found == positions.end()) continue;
         first.push_back(names[j]);
-        second.push_back(names[found - lowered.begin()]);
+        second.push_back(names[found->second]);
       }
       first.insert(first.end(), second.begin(), second.end());
       if (first.size() > best.size()) best = std::move(first);
@@ -89,39 +91,10 @@ std::vector<std::string> choose_pair_columns(Reader& reader, const PairColumnOpt
   }
   if (!numeric.left_out().empty()) say(numeric.left_out());
   std::vector<std::string> single = numeric.names();
-  std::erase_if(single, [&](const auto& name) { return std::ranges::count(matched, name) > 0; });
+  const std::set<std::string_view> taken(matched.begin(), matched.end());
+  std::erase_if(single, [&](const std::string& name) { return taken.contains(name); });
   if (!single.empty()) say(fmt::format("left out {} (no matching column)", quote_all(single)));
   return matched;
-}
-
-PairNote PairNote::of(const PairModel& model) {
-  try {
-    const auto note = nlohmann::json::parse(model.note());
-    PairNote saved{note.at("columns"), note.at("rows")};
-    if (saved.columns.size() == 2 * model.dimension()) return saved;
-    return {};
-  } catch (const nlohmann::json::exception&) {
-    return {};  // Another program may have put any text there.
-  }
-}
-
-std::string PairNote::text() const {
-  return nlohmann::json{{"columns", columns}, {"rows", rows}}.dump(
-      -1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string describe_pair_model(ByteView checkpoint) {
-  const PairModel model = PairModel::load(checkpoint);
-  const PairNote note = PairNote::of(model);
-  return nlohmann::ordered_json{
-      {"kind", checkpoint_kind(checkpoint)},
-      {"form", to_string(model.options().form)},
-      {"loss", shared_options(model.options()).loss->name()},
-      {"dimension", model.dimension()},
-      {"columns", note.columns},
-      {"rows", note.rows},
-      {"summary", nlohmann::ordered_json::parse(to_json(model.summary()))}}
-      .dump();
 }
 
 }  // namespace pairstream::cli

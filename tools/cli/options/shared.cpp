@@ -1,4 +1,4 @@
-#include "shared_options.hpp"
+#include "options/shared.hpp"
 
 #include <fmt/format.h>
 
@@ -53,29 +53,15 @@ void declare_labels(Arguments& arguments, LabelOptions& options) {
   arguments.option("--key", "COL", options.key, "Says which machine of a fleet sent the row");
 }
 
-void RankerFlags::declare(Arguments& arguments) {
-  const RankerOptions defaults;
-  arguments.section("Model");
-  arguments.option("--budget", "N", budget,
-                   fmt::format("Most rows in the support set (default {})", defaults.budget));
-  arguments.option("--half-life", "N", half_life, "Forget: a row counts half after N more");
-  arguments.custom(
-      "--loss", "NAME",
-      fmt::format("{} (default {})", fmt::join(Loss::names(), ", "), defaults.loss->name()),
-      [this](const auto& text) { loss = Loss::named(text); });
-  arguments.option("--gamma", "X", gamma, "Fix the kernel's bandwidth; larger is more local");
-  arguments.option("--regularization", "X", regularization, "Fix lambda; larger is smoother");
-  arguments.option("--seed", "S", seed, fmt::format("Of the sampling (default {})", defaults.seed));
+void declare_date_format(Arguments& arguments, LabelOptions& options) {
+  const auto take = [&](const std::string& text) {
+    check_date_format(text);
+    options.date_format = text;
+  };
+  arguments.custom("--date-format", "F", "For ambiguous dates, such as %d/%m/%Y", take)
+      .needs("--time");
 }
 
-RankerOptions RankerFlags::applied_to(RankerOptions options) const {
-  options.budget = budget.value_or(options.budget);
-  options.loss = loss.value_or(options.loss);
-  options.seed = seed.value_or(options.seed);
-  if (gamma) options.gamma = gamma;
-  if (regularization) options.regularization = regularization;
-  if (half_life) options.half_life = half_life;
-  return options;
-}
+std::string pairwise_losses() { return fmt::to_string(fmt::join(Loss::names(), ", ")); }
 
 }  // namespace pairstream::cli

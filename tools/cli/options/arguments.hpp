@@ -1,12 +1,10 @@
 #pragma once
 
-#include <concepts>
-#include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "options/values.hpp"
 
 namespace CLI {
 class App;
@@ -14,20 +12,6 @@ class Option;
 }  // namespace CLI
 
 namespace pairstream::cli {
-
-// Each throws InvalidOptions if `text` is not a value of its type. A count may be written "1e6".
-void parse_value(const std::string& text, std::string& value);
-void parse_value(const std::string& text, double& value);
-[[nodiscard]] std::uint64_t parse_count(const std::string& text);
-template <std::unsigned_integral T>
-  requires(sizeof(T) == sizeof(std::uint64_t))
-void parse_value(const std::string& text, T& value) {
-  value = parse_count(text);
-}
-template <class T>
-void parse_value(const std::string& text, std::optional<T>& value) {
-  parse_value(text, value.emplace());
-}
 
 /// Declares one command's arguments to CLI11, whose header is too slow to include in each command.
 ///

@@ -1,4 +1,4 @@
-#include "pairwise/loaded_rows.hpp"
+#include "fit/loaded_rows.hpp"
 
 #include <fmt/core.h>
 
@@ -7,19 +7,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "pairstream/fleet.hpp"
-#include "pairstream/pipeline.hpp"
-#include "row_loop.hpp"
+#include "errors.hpp"
+#include "output/console.hpp"
 #include "stream/resume.hpp"
 
 namespace pairstream::cli {
 namespace {
-
-Stream stream_for(const StreamSettings& settings, Observations& input) {
-  const Schema schema{.columns = input.features().names(), .target = input.target_name()};
-  const PipelineOptions options = settings.applied_to(PipelineOptions());
-  return settings.labels.key.empty() ? Stream(Pipeline(schema, options)) : Fleet(schema, options);
-}
 
 double read_weight(Reader& reader, std::optional<Column> column) {
   if (!column) return 1;
@@ -31,32 +24,34 @@ double read_weight(Reader& reader, std::optional<Column> column) {
 }  // namespace
 
 LoadedRows::LoadedRows(const FitSettings& settings, bool keep_stream)
-    : settings_(&settings), keeps_labels_(!keep_stream) {
+    : settings_(&settings),
+      keeps_labels_(!keep_stream),
+      label_delay_(settings.options().label_delay) {
   Reader reader(settings.stream.input);
-  std::optional<Column> weights;
-  if (!settings.weight.empty()) weights = reader.claim_numbers("--weight", settings.weight);
+  const std::optional<Column> weights = reader.claim_numbers("--weight", settings.weight);
   Observations input(reader, settings.stream, {}, /*needs_clock=*/false);
   describe_input(reader, input.features());
   columns_ = input.features().names();
   // It is the stream that knows a replay.
   if (keep_stream || !settings.stream.roles.sequence.empty()) {
-    stream_ = stream_for(settings.stream, input);
+    stream_ = settings.stream.new_stream(input.schema());
   }
 
-  Output output = Output::standard();
   Tally tally;
-  for_each_row(reader, output, tally, [&] {
+  while (reader.next()) {
+    tally.count_row();
     if (!reader.malformed() && input.features().follow()) follow_columns(input.features().names());
     try {
       const Observation row = input.read();
       const double weight = read_weight(reader, weights);
       if (!stream_ || !stream_->update(row).replayed) add(row, weight);
     } catch (const InvalidInput& error) {
-      if (stream_ && stream_->reject(reader.raw(), input.labels().key()).replayed) return;
+      if (stream_ && stream_->reject(reader.raw(), input.labels().key()).replayed) continue;
       add({.key = input.labels().key()}, 0);
       tally.count_bad_row(outcomes_.size(), reader.line(), error.what());
     }
-  });
+  }
+  tally.refuse_if_all_bad();
   if (stream_) stream_->set_note(column_note(input.features()));
   say("read " + tally.summary());
 }
@@ -85,10 +80,10 @@ void LoadedRows::add(const Observation& row, double weight) {
   if (keeps_labels_ && !labels.key.empty()) keys_.emplace_back(row.key);
 
   std::optional<std::size_t> owner = row.readings.empty() ? std::nullopt : std::optional(index);
-  if (const std::size_t delay = settings_->stream.label_delay.value_or(0); delay > 0) {
+  if (label_delay_ > 0) {
     auto& queue = waiting_[std::string(row.key)];
     queue.push_back(owner);
-    if (queue.size() <= delay) return;
+    if (queue.size() <= label_delay_) return;
     owner = queue.front();
     queue.pop_front();
   }
@@ -104,8 +99,7 @@ Bytes LoadedRows::checkpoint(Ranker model) {
 }
 
 ExactFit LoadedRows::fit() const {
-  ExactFit fit({rows(), outcomes_, weights_}, settings_->stream.ranker.applied_to({}),
-               settings_->solver);
+  ExactFit fit({rows(), outcomes_, weights_}, settings_->options().ranker, settings_->solver);
   const FitSummary summary = fit.summary();
   say(fmt::format("fitted {} on {} {}: {} after {}", count_of(summary.rows, "row"),
                   summary.sampled ? "a sample of" : "all", count_of(summary.pairs, "pair"),

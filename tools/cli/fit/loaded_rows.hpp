@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "fit/fit_settings.hpp"
 #include "pairstream/stream.hpp"
-#include "pairwise/fit_settings.hpp"
 #include "stream/observations.hpp"
 
 namespace pairstream::cli {
@@ -25,9 +25,9 @@ class LoadedRows {
 
   [[nodiscard]] Rows rows() const { return {readings_, columns_.size()}; }
   [[nodiscard]] bool has_outcome(std::size_t i) const;
-  /// Each is empty unless its option was given and `keep_stream` was not.
-  [[nodiscard]] const std::vector<std::string>& times() const { return times_; }
-  [[nodiscard]] const std::vector<std::string>& keys() const { return keys_; }
+  /// Empty unless its option was given and `keep_stream` was not.
+  [[nodiscard]] std::string time(std::size_t i) const { return times_.empty() ? "" : times_[i]; }
+  [[nodiscard]] std::string key(std::size_t i) const { return keys_.empty() ? "" : keys_[i]; }
   /// The checkpoint of the stream that was kept, with `model` in place of its own.
   [[nodiscard]] Bytes checkpoint(Ranker model);
 
@@ -37,6 +37,7 @@ class LoadedRows {
 
   const FitSettings* settings_;
   bool keeps_labels_;
+  std::size_t label_delay_;
   std::vector<std::string> columns_;
   std::vector<double> readings_;
   std::vector<double> outcomes_;

@@ -6,6 +6,8 @@
 
 namespace pairstream::cli {
 
+inline constexpr double usual_checkpoint_seconds = 30;
+
 /// Says when to repeat a chore, such as saving, that only matters once the stream has moved on.
 ///
 /// The waits begin at a second and double up to `longest`, so that a process that keeps dying young

@@ -1,4 +1,4 @@
-#include "pairwise/fit_settings.hpp"
+#include "fit/fit_settings.hpp"
 
 #include <fmt/core.h>
 
@@ -12,9 +12,10 @@ void FitSettings::declare(Arguments& arguments) {
   declare_labels(arguments, stream.labels);
   arguments.option("--sequence", "COL", stream.roles.sequence, "A counter, to skip replays by");
   arguments.option("--stopped", "COL", stream.roles.stopped, "Set on rows that take no part");
-  arguments.option("--label-delay", "N", stream.label_delay, "Outcomes lag their rows by N");
+  stream.pipeline.option(arguments, "--label-delay", "N", &PipelineOptions::label_delay,
+                         "Outcomes lag their rows by N");
   declare_input(arguments, stream.input);
-  stream.ranker.declare(arguments);
+  stream.declare_model(arguments);
   arguments.section("Solver");
   arguments.option("--max-pairs", "N", solver.max_pairs,
                    fmt::format("Past this many, pairs are sampled (default {})", solver.max_pairs));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "arguments.hpp"
+#include "options/arguments.hpp"
 #include "pairstream/exact_fit.hpp"
 #include "stream/settings.hpp"
 
@@ -17,6 +17,7 @@ struct FitSettings {
   void declare(Arguments& arguments);
   /// Throws InvalidOptions, before any file is touched.
   void validate() const;
+  [[nodiscard]] PipelineOptions options() const { return stream.applied_to(PipelineOptions()); }
 };
 
 }  // namespace pairstream::cli

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "input/features.hpp"
-#include "pairstream/pair_model.hpp"
 
 namespace pairstream::cli {
 
@@ -23,17 +21,5 @@ struct PairColumnOptions {
 /// Throws InvalidOptions or UnreadableInput, and says which columns were left out.
 [[nodiscard]] std::vector<std::string> choose_pair_columns(Reader& reader,
                                                            const PairColumnOptions& options);
-
-/// What the command keeps in a pair model's note.
-struct PairNote {
-  std::vector<std::string> columns;  ///< Empty for a model that another program saved.
-  std::uint64_t rows = 0;
-
-  [[nodiscard]] static PairNote of(const PairModel& model);
-  [[nodiscard]] std::string text() const;
-};
-
-/// A pair model's checkpoint, as JSON.
-[[nodiscard]] std::string describe_pair_model(ByteView checkpoint);
 
 }  // namespace pairstream::cli

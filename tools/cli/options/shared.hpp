@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "input/features.hpp"
+#include "input/labels.hpp"
+#include "input/table.hpp"
+#include "options/arguments.hpp"
+
+// The options that several commands take.
+namespace pairstream::cli {
+
+/// FILE, and how to read it.
+void declare_input(Arguments& arguments, InputOptions& options);
+void declare_features(Arguments& arguments, FeatureOptions& options);
+/// --time and --key.
+void declare_labels(Arguments& arguments, LabelOptions& options);
+/// --date-format, which comes after --time.
+void declare_date_format(Arguments& arguments, LabelOptions& options);
+/// For the help of --loss.
+[[nodiscard]] std::string pairwise_losses();
+
+}  // namespace pairstream::cli

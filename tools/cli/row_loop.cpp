@@ -1,0 +1,46 @@
+#include "row_loop.hpp"
+
+#include <utility>
+
+#include "errors.hpp"
+
+namespace pairstream::cli {
+
+RowLoop::RowLoop(const InputOptions& input, std::function<void()> while_waiting)
+    : while_waiting_(std::move(while_waiting)),
+      reader_(input, [this](const Pause& each) { pause(each); }) {}
+
+void RowLoop::run(Feed& feed) {
+  feed_ = &feed;
+  try {
+    while (reader_.next()) {
+      tally_.count_row();
+      feed.take();
+    }
+  } catch (const Interrupted&) {
+    say("stopping, as asked by a signal");
+  } catch (const UnreadableInput&) {
+    feed.flush();
+    if (tally_.has_good_row()) feed.finish();
+    throw;
+  }
+  feed.flush();
+  tally_.refuse_if_all_bad();
+  feed.finish();
+  say(tally_.summary());
+}
+
+void RowLoop::pause(const Pause& pause) {
+  // A flush may stop a second thread, which costs a few milliseconds.
+  constexpr auto chore_interval = std::chrono::milliseconds(200);
+  if (feed_ == nullptr) {
+    if (pause.waiting && while_waiting_) while_waiting_();
+  } else if (pause.waiting || Pace::Clock::now() >= next_chores_) {
+    feed_->flush();
+    feed_->keep_up();
+    tally_.show_progress(pause);
+    next_chores_ = Pace::Clock::now() + chore_interval;
+  }
+}
+
+}  // namespace pairstream::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "pairstream/stream.hpp"
+#include "row_loop.hpp"
+#include "stream/batch_ring.hpp"
+#include "stream/field_watch.hpp"
+#include "stream/observations.hpp"
+#include "stream/outlets.hpp"
+
+namespace pairstream::cli {
+
+/// The feed of `run` and `watch`. It carries each row from the reader, through the stream, to the
+/// outlets. While input flows, the stream works on a second thread, a batch at a time; the results
+/// do not depend on where the batches end.
+class StreamFeed final : public Feed {
+ public:
+  /// `saved` is the stream to resume, if there is one.
+  StreamFeed(const StreamSettings& settings, RowLoop& loop, std::optional<Stream> saved,
+             Outlets& outlets);
+
+  void take() override;
+  void flush() override;
+  void keep_up() override;
+  void finish() override;
+
+  /// Only between `flush` and the next `take`.
+  [[nodiscard]] const Stream& stream() const { return stream_; }
+
+ private:
+  void write_rows(const RowBatch& batch);
+  void write_events(std::span<const StreamEvent> events);
+  void show_columns(std::span<const StreamEvent> changes);
+  void announce(std::span<const FieldChange> changes);
+
+  const StreamSettings* settings_;
+  Reader* reader_;
+  Tally* tally_;
+  Outlets* outlets_;
+  ColumnHistory history_;
+  Observations input_;
+  Stream stream_;
+  std::optional<FieldWatch> fields_;
+  std::uint64_t last_row_ = 0;  // Of the last row written; zero if that was a replay.
+  BatchRing batches_;           // Last, so that its thread ends before what it uses does.
+};
+
+}  // namespace pairstream::cli
