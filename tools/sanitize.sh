@@ -17,5 +17,12 @@ ctest --test-dir build/asan --label-regex unit --output-on-failure \
   --parallel "$(getconf _NPROCESSORS_ONLN)"
 
 configure_with tsan -fsanitize=thread
-build tsan test_pipeline
+build tsan test_pipeline pairstream_cli
 build/tsan/bin/test_pipeline --test-case='threads:*'
+
+# The command's three threads at once: reading and writing, learning, and saving.
+command=build/tsan/bin/pairstream
+rm -f build/tsan/fleet.state
+$command simulate fleet --rows 30000 |
+  $command run --key key --status status --state build/tsan/fleet.state --checkpoint-every 0 \
+    --report build/tsan/fleet.html >/dev/null

@@ -1,125 +1,142 @@
 // Whatever a checkpoint holds, loading it either throws InvalidState or gives an object that works.
+//
+// An input is a few bytes: which sound checkpoint to start from, and how to spoil it. To see what
+// a finding does, run it again with PAIRSTREAM_SHOW_EDITS=1.
+#include <fmt/core.h>
+
 #include <cstdint>
-#include <nlohmann/json.hpp>
+#include <cstdlib>
+#include <functional>
 
 #include "contracts/subjects.hpp"
-#include "core/random.hpp"
+#include "fuzz/checkpoint_edits.hpp"
 #include "pairstream/errors.hpp"
-#include "state/envelope.hpp"
+#include "pairstream/json.hpp"
+
+namespace pairstream::testing {
+
+/// The parts of a stream that the other subjects leave idle: ids, restarts, silence, own models.
+template <>
+struct Subject<Stream> {
+  static Stream blank() {
+    return Fleet(subject_sensors, {.ranker = {.budget = subject_budget}, .max_pending = 8},
+                 {.model_per_key = true, .stale_rows = 3, .stale_time = 5, .drop_rows = 4000});
+  }
+  static double feed(Stream& fleet, std::size_t n, Row row, double outcome) {
+    const std::string id = std::to_string(n / 2);
+    return fleet
+        .update({.readings = row,
+                 .outcome = n % 2 == 0 || n % 7 == 0 ? missing : outcome,
+                 .key = n % 10 < 2 ? "rare" : "usual",
+                 .time = id,
+                 .clock = static_cast<double>(n),
+                 .sequence = static_cast<std::int64_t>(n % 25),
+                 .id = id})
+        .score;
+  }
+};
 
 namespace {
 
-using namespace pairstream;
+/// Each is a few rows short of a rebuild. The young come up most, since they are small and quick.
+constexpr std::array<std::size_t, 16> ages{0,  3,  6,  6,  14, 14,  14,  30,
+                                           30, 30, 61, 61, 61, 126, 250, 1020};
+constexpr std::array<std::size_t, 4> rows_after_loading{1, 4, 8, 70};
+
+struct Plan {
+  std::uint8_t subject;
+  std::uint8_t age;
+  std::uint8_t rows;
+  std::uint8_t use;
+  /// In the CBOR itself, for one plan in sixteen.
+  std::uint16_t spoilt_place;
+  std::uint16_t spoilt_byte;
+};
 
 template <class T>
-void load_and_use(const std::string& kind, const Bytes& checkpoint) {
-  static const std::string own_kind = checkpoint_kind(testing::Subject<T>::blank().save());
-  if (kind != own_kind) return;
+void load_and_use(ByteView checkpoint, std::size_t age, const Plan& plan) {
   T object = T::load(checkpoint);
+  if constexpr (std::derived_from<T, Stream>) {
+    if (plan.use % 4 == 0) std::ignore = to_json(object);
+    if (plan.use % 4 == 1) std::ignore = object.top();
+    if (plan.use % 4 == 2) object.change_columns({"x3", "new", "x1"});
+  } else {
+    if constexpr (requires { object.summary(); }) std::ignore = object.summary();
+    if constexpr (requires(ColumnMap map) { object.change_columns(map); }) {
+      const std::array<std::optional<std::size_t>, subject_sensors> map{2, std::nullopt, 0};
+      if (plan.use % 4 == 2) object.change_columns(map);
+    }
+  }
+  feed_rows(object, age, age + rows_after_loading.at(plan.rows % rows_after_loading.size()));
+  if (plan.use % 8 == 3) std::ignore = object.save();
+}
+
+struct Seed {
+  EditableCheckpoint checkpoint;
+  void (*load_and_use)(ByteView, std::size_t, const Plan&);
+};
+
+template <class T>
+std::vector<Seed> seeds_at_each_age() {
+  std::vector<Seed> seeds;
+  T object = Subject<T>::blank();
+  std::size_t fed = 0;
+  for (const std::size_t age : ages) {
+    feed_rows(object, std::exchange(fed, age), age);
+    seeds.push_back({EditableCheckpoint(object.save()), load_and_use<T>});
+  }
+  return seeds;
+}
+
+template <class... T>
+std::vector<std::vector<Seed>> seeds_of(std::tuple<T...>* /*subjects*/) {
+  return {seeds_at_each_age<T>()..., seeds_at_each_age<Stream>()};
+}
+
+Bytes with_spoilt_byte(ByteView checkpoint, const Plan& plan) {
+  const ByteView sound = state::unchecked_body(checkpoint);
+  Bytes body(sound.begin(), sound.end());
+  body[plan.spoilt_place % body.size()] = static_cast<std::byte>(plan.spoilt_byte);
+  return state::wrap(checkpoint_kind(checkpoint), body);
+}
+
+void show(const Seed& seed, std::size_t age, std::span<const Edit> edits) {
+  fmt::print(stderr, "{} after {} rows\n", seed.checkpoint.kind(), age);
+  for (const Edit& edit : edits) {
+    fmt::print(stderr, "  {}: method {}, choice {}, place {}\n", seed.checkpoint.name_of(edit),
+               edit.method, edit.choice, edit.place);
+  }
+}
+
+void follow(const Plan& plan, std::span<const Edit> edits) {
+  static const auto seeds = seeds_of(static_cast<Subjects*>(nullptr));
+  static const bool shows_edits = std::getenv("PAIRSTREAM_SHOW_EDITS") != nullptr;
+  const std::size_t age = ages.at(plan.age % ages.size());
+  const Seed& seed = seeds[plan.subject % seeds.size()][plan.age % ages.size()];
+  if (shows_edits) show(seed, age, edits);
+  Bytes checkpoint = seed.checkpoint.with(edits);
+  if (plan.use / 16 == 15) checkpoint = with_spoilt_byte(checkpoint, plan);
   try {
-    testing::feed_rows(object, 3000, 3070);  // Enough to close a batch.
+    seed.load_and_use(checkpoint, age, plan);
+  } catch (const InvalidState&) {
+    return;
   } catch (const InvalidInput&) {
     return;  // It is sound, but for other rows than these.
-  }
-  std::ignore = object.save();
-}
-
-template <class T, std::size_t Count>
-T one_of(const std::array<T, Count>& choices, Random& random) {
-  return choices.at(random.below(Count));
-}
-
-double odd_number(double value, Random& random) {
-  return one_of(std::array{0.0, -value, 2 * value, 1e-320, 1e30, 1e300, HUGE_VAL, missing}, random);
-}
-
-std::uint64_t odd_integer(std::uint64_t value, Random& random) {
-  return one_of(
-      std::array<std::uint64_t, 8>{0, 1, value - 1, value + 1, 2 * value, random.below(4096),
-                                   std::uint64_t{1} << random.below(64), UINT64_MAX},
-      random);
-}
-
-/// Overwrites one element of an array of T, or all of them.
-template <class T>
-void overwrite(std::vector<std::uint8_t>& bytes, T value, Random& random) {
-  const std::size_t count = bytes.size() / sizeof(T);
-  const bool all = random.below(4) == 0;
-  for (std::size_t i = all ? 0 : random.below(count); i < count; i += all ? 1 : count) {
-    std::memcpy(&bytes[i * sizeof(T)], &value, sizeof(T));
-  }
-}
-
-void mutate(nlohmann::json& field, Random& random) {
-  if (field.is_number_float()) field = odd_number(field, random);
-  if (field.is_number_unsigned()) field = odd_integer(field, random);
-  if (field.is_string()) field = one_of(std::array{"", "x1", "even", "hinge", "squared"}, random);
-  if (!field.is_binary()) return;
-  auto& bytes = field.get_binary();
-  switch (random.below(6)) {
-    case 0:
-      bytes.resize(8 * random.below(bytes.size() / 4 + 2));
-      break;
-    case 1:
-      overwrite(bytes, odd_number(1, random), random);
-      break;
-    case 2:
-      overwrite(bytes, static_cast<float>(odd_number(1, random)), random);
-      break;
-    case 3:
-      overwrite(bytes, odd_integer(3, random), random);
-      break;
-    case 4:
-      overwrite(bytes, static_cast<std::uint32_t>(odd_integer(3, random)), random);
-      break;
-    default:
-      overwrite(bytes, static_cast<std::uint8_t>(random()), random);
-      break;
   }
 }
 
 }  // namespace
+}  // namespace pairstream::testing
 
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
-
-/// Most bytes are array elements, so blind changes seldom reach a size or an index. This changes a
-/// field.
-extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
-                                               std::size_t max_size, unsigned seed) {
-  Random random(seed);
-  const ByteView bytes = std::as_bytes(std::span(data, size));
-  try {
-    const std::string kind = checkpoint_kind(bytes);
-    const state::Archive flat(state::wrap(kind, state::unchecked_body(bytes)),
-                              kind);  // Or it throws.
-    auto fields = nlohmann::json::from_cbor(state::unchecked_body(bytes));
-    if (!fields.empty() && random.below(8) != 0) {
-      mutate(*std::next(fields.begin(), random.below(fields.size())), random);
-      const auto body = nlohmann::json::to_cbor(fields);
-      const Bytes mutated = state::wrap(kind, std::as_bytes(std::span(body)));
-      size = std::min(mutated.size(), max_size);
-      std::memcpy(data, mutated.data(), size);
-      return size;
-    }
-  } catch (const InvalidState&) {
-    return LLVMFuzzerMutate(data, size, max_size);
-  }
-  return LLVMFuzzerMutate(data, size, max_size);
-}
-
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const ByteView bytes = std::as_bytes(std::span(data, size));
-  try {
-    // The body is framed anew, or the checksum would stop nearly every input at the door.
-    const std::string kind = checkpoint_kind(bytes);
-    const Bytes checkpoint = state::wrap(kind, state::unchecked_body(bytes));
-    [&]<class... T>(std::tuple<T...>* /*list*/) {
-      (load_and_use<T>(kind, checkpoint), ...);
-    }(static_cast<testing::Subjects*>(nullptr));
-  } catch (const InvalidState&) {
-    return 0;
-  }
+  using namespace pairstream::testing;
+  struct {
+    Plan plan;
+    std::array<Edit, 4> edits;
+  } input{};
+  if (size < sizeof(Plan) || size > sizeof(input)) return -1;
+  std::memcpy(&input, data, size);
+  follow(input.plan, std::span(input.edits).first((size - sizeof(Plan)) / sizeof(Edit)));
   return 0;
 }
-// NOLINTEND(readability-identifier-naming)
