@@ -76,7 +76,7 @@ class PairFunction {
 /// weights scaled to sum to 1, found by Newton's method in double precision.
 ///
 /// What the options leave empty is chosen as the online model chooses it after one pass. With a
-/// `half_life`, earlier rows weigh less. Time and memory grow as n: no list of pairs is stored.
+/// `half_life`, earlier rows weigh less. Time and memory grow as n.
 /// A fit keeps its own copy of the rows. It is immutable, cheap to copy and safe to share.
 /// robustness.hpp says how far it can be trusted.
 class ExactFit {

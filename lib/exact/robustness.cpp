@@ -44,6 +44,7 @@ PairFunction derivative(const ExactFit& fit, const LabelledRows& toward) {
                       [&](pairs::PairBlock& block) {
                         block.evaluate(raw, block.values);
                         block.differentiate(risk.loss, pairs::Bend::exact);
+                        block.weigh(block.slopes);
                         block.accumulate(block.slopes, across);
                       });
   pairs::Dense minus_pull = risk.zero();
@@ -51,7 +52,7 @@ PairFunction derivative(const ExactFit& fit, const LabelledRows& toward) {
   simd::add(minus_pull, -4 * risk.lambda, weights);
   return PairFunction(std::make_shared<exact::Expansion>(
       risk.form, fit.dimension(), other.basis(), solution.pairs.basis(),
-      exact::solve_precisely(risk, weights, pairs::Bend::exact, minus_pull)));
+      exact::solve_precisely({risk, weights, pairs::Bend::exact}, minus_pull)));
 }
 
 PairFunction influence(const ExactFit& fit, Row row, double outcome) {
@@ -79,8 +80,9 @@ double stability_bound(const ExactFit& fit, const LabelledRows& other) {
   require_convex(solution.problem->loss, "the stability bound");
   const pairs::PairSet pairs = solution.pairs_of(other, /*extend=*/true);
   // E_P[h Phi] is -2 lambda f, so the difference of the two means is the gradient under Q.
-  const pairs::Risk risk = solution.risk_on(pairs);
-  return simd::norm(risk.slope(weights_on(pairs, solution)).gradient) / risk.lambda;
+  const pairs::Quadratic at(solution.risk_on(pairs), weights_on(pairs, solution),
+                            pairs::Bend::step);
+  return simd::norm(at.gradient()) / at.risk().lambda;
 }
 
 std::vector<double> row_influence(const ExactFit& fit) {

@@ -42,6 +42,7 @@ void visit_pulls(const Solution& solution, const PairSet::Visitor& visitor,
   const auto differentiated = [&](PairBlock& block) {
     block.evaluate(solution.model->raw, block.values);
     block.differentiate(solution.solved_loss, Bend::exact);
+    block.weigh(block.slopes);
     visitor(block);
   };
   solution.pairs.visit_against(reference_partners(solution), every_pair, solution.problem->form,
@@ -63,11 +64,12 @@ Dense query_features(const Solution& solution, const Query& query) {
   Side left{features_of(query.a), {}, {}};
   const Side right{query.b ? features_of(*query.b) : solution.mean_features, {}, {}};
   left.clear_labels();
-  left.weights[0] = 1;
   PairBlock block(solution.problem->form);
   block.match(left, right);
   Dense sum = solution.risk().zero();
-  block.accumulate(block.weights, sum);
+  Dense once(1, 1);
+  once[0][0] = 1;
+  block.accumulate(once, sum);
   return solution.risk().whitened(sum);
 }
 
@@ -140,10 +142,9 @@ class PullMeter {
 
 }  // namespace
 
-Dense solve_precisely(const pairs::Risk& risk, const Dense& weights, Bend bend,
-                      const Dense& target) {
-  return pairs::solve_hessian(risk, weights, bend, risk.metric(risk.slope(weights)), target,
-                              risk.pairs.sampled() ? sampled_solve : all_pairs_solve);
+Dense solve_precisely(const pairs::Quadratic& at, const Dense& target) {
+  return pairs::solve_hessian(at, at.metric(), target,
+                              at.risk().pairs.sampled() ? sampled_solve : all_pairs_solve);
 }
 
 double Query::value(const Solution& solution) const {
@@ -159,9 +160,9 @@ std::vector<double> parts_in(const Solution& solution, const Query& query) {
   if (query.b) check_row(*query.b, solution.dimension());
   pairs::Risk risk = solution.risk();
   risk.loss = solution.problem->loss;
-  const Dense response = solution.pairs.basis()->whitener().back(
-      solve_precisely(risk, solution.model->weights, risk.loss->smooth() ? Bend::exact : Bend::step,
-                      query_features(solution, query)));
+  const Dense response = solution.pairs.basis()->whitener().back(solve_precisely(
+      {risk, solution.model->weights, risk.loss->smooth() ? Bend::exact : Bend::step},
+      query_features(solution, query)));
 
   const std::span<const double> weights = solution.pairs.weights();
   std::vector<double> parts(weights.size());
@@ -180,17 +181,18 @@ std::vector<double> parts_in(const Solution& solution, const Query& query) {
 }
 
 std::vector<double> cook_distances(const Solution& solution) {
-  const pairs::Risk risk = solution.risk();
   const std::size_t rows = solution.pairs.rows().size();
   // Curvature, like the pulls, is measured against the reference partners.
-  pairs::Risk::Slope bends{{}, std::vector<double>(rows)};
+  std::vector<double> bends(rows);
   std::vector<double> partners_bends(std::max(rows, reference_rows));
   visit_pulls(solution, [&](PairBlock& block) {
-    block.credit(block.curvatures, bends.curvatures, partners_bends);
+    block.weigh(block.curvatures);
+    block.credit(block.curvatures, bends, partners_bends);
   });
-  for (double& curvature : bends.curvatures) curvature = 2 * std::max(curvature, 0.0);
+  for (double& curvature : bends) curvature = 2 * std::max(curvature, 0.0);
 
-  PullMeter meter(solution, risk.metric(bends, rows));
+  PullMeter meter(solution, {solution.problem->form, *solution.pairs.basis(), solution.pairs.rows(),
+                             bends, solution.problem->lambda, rows});
   std::vector<double> distances(rows);
   visit_pulls(
       solution, [&](const PairBlock& block) { meter.add(block); },

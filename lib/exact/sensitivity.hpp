@@ -7,9 +7,8 @@
 
 namespace pairstream::exact {
 
-/// M^-1 target, at `weights` of `risk`.
-[[nodiscard]] Dense solve_precisely(const pairs::Risk& risk, const Dense& weights, pairs::Bend bend,
-                                    const Dense& target);
+/// M^-1 target, for the Hessian M of `at`.
+[[nodiscard]] Dense solve_precisely(const pairs::Quadratic& at, const Dense& target);
 
 /// A value of the fit: f(a, b), or with no `b` the score of `a`.
 struct Query {

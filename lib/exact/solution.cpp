@@ -15,7 +15,6 @@ namespace {
 constexpr double all_pairs_tolerance = 1e-10;
 /// Far below the error of sampling itself.
 constexpr double sampled_tolerance = 1e-5;
-constexpr std::size_t most_passes_per_step = 200;
 
 /// A loss with corners is approached through roundings of it, each this much tighter than the last.
 constexpr double rounding_shrink = 4;
@@ -38,8 +37,8 @@ pairs::Progress minimise_with_corners(pairs::Risk& risk, Dense& weights, pairs::
   for (std::size_t used = 0, stage = 0;; ++stage, radius /= rounding_shrink) {
     risk.loss = rounded(loss, radius);
     Dense move = weights;
-    const pairs::Progress progress = pairs::minimise(
-        risk, weights, {limits.tolerance, limits.iterations - used}, most_passes_per_step);
+    const pairs::Progress progress =
+        pairs::minimise(risk, weights, {limits.tolerance, limits.iterations - used});
     used += std::max<std::size_t>(progress.iterations, 1);
     simd::add(move, -1, weights);
     const bool still = stage > 0 && simd::norm(move) <= limits.tolerance * simd::norm(weights);
@@ -60,14 +59,13 @@ std::shared_ptr<const Solution> solve_posed(Problem posed, pairs::Examples examp
   fade(examples.weights, examples.outcomes, posed.options.half_life);
   pairs::PairSet set(posed.support, examples.width, examples, posed.solver.max_pairs,
                      posed.options.seed);
-  const SupportSet& support = posed.support->support();
-  Dense start = pairs::zero_weights(posed.form, support.width());
+  Dense start = pairs::zero_weights(posed.form, posed.support->width());
   if (set.rows().size() <= posed.options.budget) {
-    set.rebase(std::make_shared<FullBasis>(support, set.rows()));
+    set.rebase(std::make_shared<FullBasis>(posed.support->support(), set.rows()));
     start = pairs::zero_weights(posed.form, set.basis()->width());
   } else {
     // The whitener W has W K W' = I, so W K undoes W'.
-    const pairs::Transform gram(simd::widened(support.gram()));
+    const pairs::Transform gram(posed.support->gram());
     const Dense online = posed.support->whitener().after(gram).forward(online_raw);
     if (std::isfinite(simd::norm(online))) start = online;
     pairs::restrict_to(posed.form, start);
@@ -83,7 +81,7 @@ Solution::Solution(std::shared_ptr<const Problem> posed, pairs::PairSet weighted
   pairs::Risk objective = risk();
   const pairs::Limits limits{tolerance_for(*problem, pairs.sampled()),
                              problem->solver.max_iterations};
-  progress = solved_loss->smooth() ? pairs::minimise(objective, start, limits, most_passes_per_step)
+  progress = solved_loss->smooth() ? pairs::minimise(objective, start, limits)
                                    : minimise_with_corners(objective, start, limits);
   solved_loss = objective.loss;
   model = std::make_shared<Expansion>(problem->form, dimension(), pairs.basis(), pairs.basis(),

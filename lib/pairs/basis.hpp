@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 
 #include "features/support_set.hpp"
 #include "pairs/transform.hpp"
@@ -25,11 +24,12 @@ class Basis {
   [[nodiscard]] virtual std::shared_ptr<const Basis> extended(Rows /*rows*/) const { return {}; }
 };
 
-/// The features of a support set.
+/// The features of a support set: the radial ones, and the linear ones or a few blends of those.
 class SupportBasis final : public Basis {
  public:
-  explicit SupportBasis(SupportSet support)
-      : support_(std::move(support)), whitener_(simd::widened(support_.whitener())) {}
+  /// The rows of `blends` are orthonormal, and a multiple of simd::lanes in number. With none, the
+  /// linear features are kept as they are.
+  explicit SupportBasis(SupportSet support, simd::Matrix blends = {});
 
   using Basis::features;
   void features(Rows rows, Dense& out) const override;
@@ -39,9 +39,22 @@ class SupportBasis final : public Basis {
 
   /// Writes width() values. No allocation.
   void features(Row row, std::span<double> out) const;
+  /// The same score's weights on all of the support set's features.
+  [[nodiscard]] simd::Floats on_support(std::span<const double> weights) const;
+  /// The matrix K of the norm, on the raw features.
+  [[nodiscard]] Dense gram() const { return corner_of(support_.gram()); }
+
+  void persist(state::Archive& archive);
 
  private:
+  [[nodiscard]] std::size_t radial_width() const;
+  /// The linear features are orthonormal, so blending them only crops a matrix of products.
+  [[nodiscard]] Dense corner_of(const simd::Matrix& square) const;
+  /// From one row's features on the support set.
+  void blend(std::span<const float> all, std::span<double> out) const;
+
   SupportSet support_;
+  simd::Matrix blends_;
   Transform whitener_;
 };
 

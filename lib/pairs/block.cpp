@@ -1,6 +1,7 @@
 #include "pairs/block.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pairstream::pairs {
 
@@ -26,25 +27,39 @@ void Side::clear_labels() {
 }
 
 void PairBlock::cross(const Side& left, const Side& right, double factor) {
-  matched_ = false;
+  matched_ = has_gaps_ = false;
   left_ = &left;
   right_ = &right;
+  factor_ = factor;
   right_transposed_.reset(0, 0);
-  simd::outer_gap(std::span(left.outcomes).first(left.size()), right.outcomes, gaps);
-  weights.reset(left.size(), right.size());
-  for (std::size_t i = 0; i < left.size(); ++i) {
-    simd::add(weights[i], factor * left.weights[i], right.weights);
-  }
 }
 
 void PairBlock::match(const Side& left, const Side& right) {
+  cross(left, right, 1);
   matched_ = true;
-  left_ = &left;
-  right_ = &right;
-  gaps.reset(1, left.size());
-  weights.reset(1, left.size());
-  std::ranges::copy(left.outcomes, gaps[0].begin());
-  std::ranges::copy(left.weights, weights[0].begin());
+}
+
+const Dense& PairBlock::gaps() {
+  if (std::exchange(has_gaps_, true)) return gaps_;
+  if (matched_) {
+    simd::reshape(gaps_, 1, left_->size());
+    std::ranges::copy(left_->outcomes, gaps_[0].begin());
+  } else {
+    simd::outer_gap(std::span(left_->outcomes).first(left_->size()), right_->outcomes, gaps_);
+  }
+  return gaps_;
+}
+
+void PairBlock::clear_values() { values.reset(gaps().rows(), gaps().columns()); }
+
+void PairBlock::weigh(Dense& entries) const {
+  if (matched_) {
+    simd::multiply_entries(entries[0], left_->weights);
+    return;
+  }
+  simd::scale_outer(entries, factor_, left_->weights, right_->weights);
+  if (left_ != right_) return;
+  for (std::size_t i = 0; i < entries.rows(); ++i) entries[i][i] /= factor_;
 }
 
 void PairBlock::evaluate(const Dense& model, Dense& out) {
@@ -63,28 +78,26 @@ void PairBlock::evaluate(const Dense& model, Dense& out) {
     }
     return;
   }
-  simd::multiply(a, model, partial_);
   if (matched_) {
+    simd::multiply(a, model, partial_);
     out.reset(1, a.rows());
     for (std::size_t i = 0; i < a.rows(); ++i) out[0][i] = simd::dot(partial_[i], b[i]);
     return;
   }
+  // The right side is the shorter, so it is the one that meets the square matrix.
   if (right_transposed_.rows() == 0) simd::transpose(b, right_transposed_);
-  simd::multiply(partial_, right_transposed_, out);
+  simd::multiply(model, right_transposed_, partial_);
+  simd::multiply(a, partial_, out);
 }
 
 void PairBlock::differentiate(const Loss& loss, Bend bend) {
-  if (slopes.rows() != gaps.rows() || slopes.columns() != gaps.columns()) {
-    slopes.reset(gaps.rows(), gaps.columns());
-    curvatures.reset(gaps.rows(), gaps.columns());
-  }
+  simd::reshape(slopes, values.rows(), values.columns());
+  simd::reshape(curvatures, values.rows(), values.columns());
   if (bend == Bend::exact) {
-    loss->derivatives(gaps.values(), values.values(), slopes.values(), curvatures.values());
+    loss->derivatives(gaps().values(), values.values(), slopes.values(), curvatures.values());
   } else {
-    loss->step_derivatives(gaps.values(), values.values(), slopes.values(), curvatures.values());
+    loss->step_derivatives(gaps().values(), values.values(), slopes.values(), curvatures.values());
   }
-  simd::multiply_entries(slopes.values(), weights.values());
-  simd::multiply_entries(curvatures.values(), weights.values());
 }
 
 void PairBlock::sum_by_member(const Dense& entries) {
@@ -114,13 +127,13 @@ void PairBlock::accumulate(const Dense& coefficients, Dense& gradient) {
     simd::add_rows(a, by_left_, gradient[0]);
     return;
   }
+  partial_.reset(b.rows(), a.columns());
   if (matched_) {
-    partial_.reset(b.rows(), b.columns());
-    for (std::size_t i = 0; i < b.rows(); ++i) simd::add(partial_[i], coefficients[0][i], b[i]);
+    for (std::size_t i = 0; i < a.rows(); ++i) simd::add(partial_[i], coefficients[0][i], a[i]);
   } else {
-    simd::multiply(coefficients, b, partial_);
+    simd::add_transposed_product(coefficients, a, partial_);
   }
-  simd::add_transposed_product(a, partial_, gradient);
+  simd::add_transposed_product(partial_, b, gradient);
 }
 
 void PairBlock::credit(const Dense& entries, std::span<double> left_sums,

@@ -35,15 +35,21 @@ class PairBlock {
   explicit PairBlock(Form form) : form_(form) {}
 
   /// Pairs each row of `left` with each of `right`, weighted by `factor` times both their weights.
-  /// Both must outlive their use.
+  /// A row's pair with itself takes no factor. Both sides must outlive their use.
   void cross(const Side& left, const Side& right, double factor);
   /// Pairs row i of `left` with row i of `right`. The left row has the pair's gap and weight.
   void match(const Side& left, const Side& right);
 
   /// Each pair's value under these weights.
   void evaluate(const Dense& model, Dense& out);
-  /// Sets `slopes` and `curvatures` to the loss's weighted derivatives at `values`.
+  /// Each pair's difference of outcomes.
+  [[nodiscard]] const Dense& gaps();
+  /// Sets `values` to zero.
+  void clear_values();
+  /// Sets `slopes` and `curvatures` to the loss's derivatives at `values`, with no weights.
   void differentiate(const Loss& loss, Bend bend);
+  /// Multiplies each pair's entry by its weight, which is zero in the padding.
+  void weigh(Dense& entries) const;
   /// gradient += the sum of each pair's coefficient times its features, before restrict_to.
   void accumulate(const Dense& coefficients, Dense& gradient);
   /// Adds each pair's entry to both its members, in arrays that are indexed as Side::first is.
@@ -52,8 +58,6 @@ class PairBlock {
   [[nodiscard]] const Side& left() const { return *left_; }
   [[nodiscard]] const Side& right() const { return *right_; }
 
-  Dense gaps;
-  Dense weights;
   Dense values;
   Dense slopes;
   Dense curvatures;
@@ -65,6 +69,9 @@ class PairBlock {
   bool matched_ = false;
   const Side* left_ = nullptr;
   const Side* right_ = nullptr;
+  double factor_ = 1;
+  Dense gaps_;
+  bool has_gaps_ = false;
   Doubles by_left_;
   Doubles by_right_;
   Doubles ones_;

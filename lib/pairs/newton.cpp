@@ -16,6 +16,8 @@ constexpr double roughest_step = 0.1;
 /// A gradient this small beside the terms of its sum is rounding error.
 constexpr double gradient_rounding = 1e-14;
 
+constexpr std::size_t most_passes_per_step = 200;
+
 /// As step_share, but it does not stop far short of a sharp bend, where the next step would only
 /// overshoot again. The last call of `derivative` is at the share that it returns.
 template <class Derivative>
@@ -38,17 +40,30 @@ double close_step_share(double descent, Derivative derivative) {
   return share;
 }
 
+/// Moves `at` against `step` as far as pays, and returns the share of the step that that is.
+double descend(Quadratic& at, const Dense& step, Bend bend) {
+  const Dense start = at.weights();
+  const auto try_share = [&](double share) {
+    Dense trial = start;
+    simd::add(trial, -share, step);
+    at.move_to(std::move(trial), bend);
+    return -simd::dot(at.gradient(), step);
+  };
+  const double share = close_step_share(simd::dot(at.gradient(), step), try_share);
+  if (share == 0) at.move_to(start, bend);
+  return share;
+}
+
 }  // namespace
 
-Dense solve_hessian(const Risk& risk, const Dense& weights, Bend bend, const Metric& metric,
-                    const Dense& target, Limits limits) {
-  Dense solution = risk.zero();
+Dense solve_hessian(const Quadratic& at, const Metric& metric, const Dense& target, Limits limits) {
+  Dense solution = at.risk().zero();
   Dense residual = target;
   Dense direction = metric.solve(residual);
   double left = simd::dot(residual, direction);
   const double enough = limits.tolerance * limits.tolerance * left;
   for (std::size_t pass = 0; pass < limits.iterations && left > enough; ++pass) {
-    const Dense bent = risk.hessian_times(weights, bend, direction);
+    const Dense bent = at.hessian_times(direction);
     const double curvature = simd::dot(direction, bent);
     // Where a loss is not convex, what has been found so far still leads downhill.
     if (!(curvature > 0)) return pass == 0 ? direction : solution;
@@ -59,38 +74,42 @@ Dense solve_hessian(const Risk& risk, const Dense& weights, Bend bend, const Met
     simd::add(guided, left / before, direction);
     direction = std::move(guided);
   }
-  restrict_to(risk.form, solution);
+  restrict_to(at.risk().form, solution);
   return solution;
 }
 
-Progress minimise(const Risk& risk, Dense& weights, Limits limits, std::size_t passes) {
-  Risk::Slope at = risk.slope(weights);
+void approach_minimum(Quadratic& at, const Metric& metric) {
+  constexpr int most_steps = 3;
+  constexpr std::size_t most_passes = 3;
+  for (int iteration = 0; iteration < most_steps; ++iteration) {
+    const Dense step = solve_hessian(at, metric, at.gradient(), {roughest_step, most_passes});
+    if (!std::isnormal(simd::norm(step)) || descend(at, step, Bend::step) == 0) return;
+    if (simd::norm(step) < near_minimum * simd::norm(at.weights())) return;
+  }
+}
+
+Progress minimise(const Risk& risk, Dense& weights, Limits limits) {
+  Quadratic at(risk, weights, Bend::step);
   Metric metric;
   double last_move = 1;
   for (std::size_t iteration = 0; iteration < limits.iterations; ++iteration) {
-    if (!std::isfinite(at.size)) return {false, iteration};
-    if (simd::norm(at.gradient) <= gradient_rounding * at.size) return {true, iteration};
+    if (!std::isfinite(at.size())) return {false, iteration};
+    if (simd::norm(at.gradient()) <= gradient_rounding * at.size()) return {true, iteration};
     const bool near = last_move < near_minimum;
-    if (!near) metric = risk.metric(at);
+    if (!near) metric = at.metric();
     // Exact enough for the steps to shrink quadratically, and no more than the tolerance needs.
     const double needed = roughest_step * limits.tolerance / (last_move * last_move);
     const double roughness = std::min(roughest_step, std::max(last_move, needed));
-    const Dense step = solve_hessian(risk, weights, near ? Bend::exact : Bend::step, metric,
-                                     at.gradient, {roughness, passes});
+    const Dense step = solve_hessian(at, metric, at.gradient(), {roughness, most_passes_per_step});
     last_move = std::min(1.0, simd::norm(step) / simd::norm(weights));
     if (near && last_move <= limits.tolerance) {
       simd::add(weights, -1, step);
       return {true, iteration + 1};
     }
-    Dense trial;
-    const double share = close_step_share(simd::dot(at.gradient, step), [&](double tried) {
-      trial = weights;
-      simd::add(trial, -tried, step);
-      at = risk.slope(trial);
-      return -simd::dot(at.gradient, step);
-    });
-    if (share == 0) return {last_move <= limits.tolerance, iteration + 1};
-    weights = std::move(trial);
+    if (descend(at, step, last_move < near_minimum ? Bend::exact : Bend::step) == 0) {
+      return {last_move <= limits.tolerance, iteration + 1};
+    }
+    weights = at.weights();
   }
   return {false, limits.iterations};
 }

@@ -9,6 +9,7 @@
 
 #include "learn/choices.hpp"
 #include "pairs/newton.hpp"
+#include "pairs/screening.hpp"
 #include "pairs/validation.hpp"
 
 namespace pairstream {
@@ -16,10 +17,9 @@ namespace {
 
 constexpr std::size_t pair_partners = 32;
 /// A step costs O(m^3), so a batch is longer than a ranker's.
-constexpr std::size_t longest_pair_batch = 128;
-/// The start is the model so far, and online steps follow, so a rough minimum is enough.
-constexpr pairs::Limits refit_limits{0.1, 4};
-constexpr std::size_t refit_passes = 5;
+constexpr std::size_t longest_pair_batch = 256;
+/// A model may keep this many linear features, or as many as its budget if that is more.
+constexpr std::size_t least_linear_room = 64;
 /// The rows against which a column's effect on the model is measured.
 constexpr std::size_t relevance_partners = 8;
 
@@ -45,10 +45,18 @@ PairLearner::PairLearner(std::size_t dimension, const PairModelOptions& options,
       loss_(options_.loss),
       random_(options.seed),
       sample_(empty_sample(dimension, options_, explicit_pairs)),
-      model_(form_, SupportSet(dimension, options.kernel)),
+      model_(form_, blank_basis()),
       schedule_(options.half_life),
       range_watch_(model_.support().scaler(), single_rows()),
       block_(form_) {}
+
+pairs::SupportBasis PairLearner::blank_basis() const {
+  // Its features are all zero, so it keeps as few as it can.
+  const std::size_t linear =
+      options_.kernel.linear ? std::min(dimension_, SupportSet::max_linear) : 0;
+  return pairs::SupportBasis({dimension_, options_.kernel},
+                             simd::Matrix(linear > 0 ? simd::lanes : 0, linear));
+}
 
 void PairLearner::learn(Row example, double outcome) {
   waiting_.insert(waiting_.end(), example.begin(), example.end());
@@ -144,24 +152,27 @@ PairLearner::Inheritance PairLearner::inherit() const {
     simd::add_rows(k % 2 == 0 ? old.weights : swapped,
                    old.features[k * rows.size() / relevance_partners], score);
     const std::vector<double> part =
-        model_.support().sensitivity(simd::Floats(score.begin(), score.end()), rows);
+        model_.support().sensitivity(model_.basis()->on_support(score), rows);
     std::ranges::transform(sensitivity, part, sensitivity.begin(), std::plus());
   }
   old.stretch = relevance(model_.support().scaler(), sensitivity, evidence(Standing(sample_)));
   return old;
 }
 
-std::shared_ptr<const pairs::SupportBasis> PairLearner::choose_basis(std::span<const float> stretch,
-                                                                     const Standing& standing,
-                                                                     bool retune) {
+std::shared_ptr<const pairs::SupportBasis> PairLearner::choose_basis(
+    const pairs::Examples& examples, std::span<const float> stretch, const Standing& standing,
+    bool retune) {
   const Rows rows = single_rows();
   const Scaler scaler = choose_scaler(options_, rows);
+  const std::size_t room = simd::padded(std::max(options_.budget, least_linear_room));
+  const simd::Matrix blends = options_.kernel.linear
+                                  ? pairs::choose_blends(scaler, examples, form_, loss_, room)
+                                  : simd::Matrix();
   const auto basis_for = [&](double locality) {
     return std::make_shared<const pairs::SupportBasis>(
-        choose_centres(options_, scaler, locality, stretch, rows, random_));
+        choose_centres(options_, scaler, locality, stretch, rows, random_), blends);
   };
   if (retune) {
-    const pairs::Examples examples = pairs::Examples::of(sample_);
     std::vector<double> shares = explicit_pairs_ ? examples.weights : standing.weight;
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     for (double& share : shares) share /= total;
@@ -173,11 +184,6 @@ std::shared_ptr<const pairs::SupportBasis> PairLearner::choose_basis(std::span<c
   return basis_for(tuning_.locality);
 }
 
-pairs::PairSet PairLearner::sample_pairs(std::shared_ptr<const pairs::Basis> basis) {
-  return {std::move(basis), dimension_, pairs::Examples::of(sample_), pairs::rebuild_pairs,
-          random_()};
-}
-
 void PairLearner::rebuild(const Inheritance& old) {
   const Standing standing(sample_);
   const double known = evidence(standing);
@@ -187,25 +193,25 @@ void PairLearner::rebuild(const Inheritance& old) {
 
   spread_ = choose_spread(options_, sample_);
   loss_ = sized_loss(options_, spread_);
-  const auto basis = choose_basis(old.stretch, standing, retune);
-  const pairs::Dense features = basis->whitener().features(basis->features(single_rows()));
-  pairs::Dense weights = pairs::Transform::regress(old.features, features).back(old.weights);
-
-  const pairs::PairSet set = sample_pairs(basis);
+  const pairs::Examples examples = pairs::Examples::of(sample_);
+  const auto basis = choose_basis(examples, old.stretch, standing, retune);
+  const pairs::PairSet set(basis, dimension_, examples, pairs::rebuild_pairs, random_());
   pairs::Risk risk{set, form_, loss_, 0};
-  const std::vector<double> at_zero = risk.slope(risk.zero()).curvatures;
-  const double stiffness = std::accumulate(at_zero.begin(), at_zero.end(), 0.0);
-  risk.lambda = choose_lambda(options_, sample_, tuning_.ridge, stiffness, known);
+  risk.lambda = choose_lambda(options_, sample_, tuning_.ridge, risk.stiffness(), known);
   if (!std::isnormal(risk.lambda)) return;
-  pairs::Metric metric = risk.metric(risk.slope(weights));
+
+  const pairs::Dense features = basis->whitener().features(basis->features(single_rows()));
+  pairs::Quadratic at(risk, pairs::Transform::regress(old.features, features).back(old.weights),
+                      pairs::Bend::step);
+  pairs::Metric metric = at.metric();
   // While the sample holds nearly all the evidence, fitting it beats the sum of the steps so far.
   // Later that is so only if the steps have gone wrong.
-  if (known <= static_cast<double>(sample_.capacity()) ||
-      pairs::contradicts(risk, weights, metric, pairs::Examples::of(sample_))) {
-    pairs::minimise(risk, weights, refit_limits, refit_passes);
-    metric = risk.metric(risk.slope(weights));
+  if (known <= static_cast<double>(sample_.capacity()) || model_.has_retreated() ||
+      pairs::contradicts(at, metric, examples)) {
+    pairs::approach_minimum(at, metric);
+    metric = at.metric();
   }
-  model_ = {form_, basis, weights, metric, risk.lambda};
+  model_ = {form_, basis, at.weights(), metric, risk.lambda};
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
 }
 
@@ -215,9 +221,10 @@ void PairLearner::settle() {
 }
 
 void PairLearner::adopt(const pairs::Dense& weights) {
-  const pairs::PairSet set = sample_pairs(model_.basis());
-  const pairs::Risk risk{set, form_, loss_, model_.lambda()};
-  model_ = {form_, model_.basis(), weights, risk.metric(risk.slope(weights)), risk.lambda};
+  const pairs::PairSet set(model_.basis(), dimension_, pairs::Examples::of(sample_),
+                           pairs::rebuild_pairs, random_());
+  const pairs::Quadratic at({set, form_, loss_, model_.lambda()}, weights, pairs::Bend::step);
+  model_ = {form_, model_.basis(), weights, at.metric(), model_.lambda()};
 }
 
 void PairLearner::change_columns(ColumnMap columns, const std::optional<Scaling>& scaling) {
@@ -227,7 +234,7 @@ void PairLearner::change_columns(ColumnMap columns, const std::optional<Scaling>
   rearrange(sample_, columns, dimension_);
   dimension_ = columns.size();
   options_.scaling = scaling;
-  model_ = {form_, SupportSet(dimension_, options_.kernel)};
+  model_ = {form_, blank_basis()};
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
   rebuild(old);
 }

@@ -50,10 +50,11 @@ class PairLearner {
   void close_batch();
   [[nodiscard]] double evidence(const Standing& standing) const;
   [[nodiscard]] Inheritance inherit() const;
+  [[nodiscard]] pairs::SupportBasis blank_basis() const;
   [[nodiscard]] std::shared_ptr<const pairs::SupportBasis> choose_basis(
-      std::span<const float> stretch, const Standing& standing, bool retune);
+      const pairs::Examples& examples, std::span<const float> stretch, const Standing& standing,
+      bool retune);
   void rebuild(const Inheritance& old);
-  [[nodiscard]] pairs::PairSet sample_pairs(std::shared_ptr<const pairs::Basis> basis);
 
   std::size_t dimension_;
   RankerOptions options_;

@@ -10,6 +10,7 @@ namespace {
 
 /// The matrices of a block of this many rows a side fit in a second-level cache.
 constexpr std::size_t chunk_rows = 128;
+constexpr std::size_t least_group = 32;
 
 std::size_t parts_of(std::size_t count, std::size_t most) { return (count + most - 1) / most; }
 
@@ -36,12 +37,23 @@ Examples Examples::of(const Sample& sample) {
   return examples;
 }
 
+Examples Examples::where(const std::function<bool(std::size_t)>& test) const {
+  Examples some{width};
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (!test(i)) continue;
+    some.values.insert(some.values.end(), rows()[i].begin(), rows()[i].end());
+    some.outcomes.push_back(outcomes[i]);
+    some.weights.push_back(weights[i]);
+  }
+  return some;
+}
+
 PairSet::PairSet(std::shared_ptr<const Basis> basis, std::size_t dimension,
                  const Examples& examples, std::uint64_t max_pairs, std::uint64_t seed)
-    : basis_(std::move(basis)), dimension_(dimension), matched_(examples.width != dimension) {
+    : dimension_(dimension), matched_(examples.width != dimension) {
   const std::vector<std::size_t> order = shuffled_labelled(examples.outcomes, seed);
-  const std::size_t count = std::max<std::size_t>(order.size(), 1);
-  if (matched_) {
+  const std::size_t count = order.size();
+  if (matched_ || count == 0) {
     groups_ = parts_of(count, chunk_rows);
   } else {
     // Whole vectors of partners leave no lane idle.
@@ -66,10 +78,13 @@ PairSet::PairSet(std::shared_ptr<const Basis> basis, std::size_t dimension,
     }
   }
   reweigh(examples.weights);
+  rebase(std::move(basis));
 }
 
 std::size_t PairSet::start_of(std::size_t chunk) const {
-  if (!matched_) return chunk * sources_.size() / chunks();
+  // The longer chunks come first, so that blocks seldom change their shape.
+  if (!matched_)
+    return sources_.size() / chunks() * chunk + std::min(chunk, sources_.size() % chunks());
   const std::size_t count = sources_.size() / 2;
   return chunk / 2 * count / groups_ + (chunk + 1) / 2 * count / groups_;
 }
@@ -79,26 +94,26 @@ void PairSet::reweigh(std::span<const double> weights) {
   std::ranges::transform(sources_, weights_.begin(), [&](std::size_t i) { return weights[i]; });
   const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0) / (matched_ ? 2 : 1);
   for (double& weight : weights_) weight = total > 0 ? weight / total : 0;
-  keep_chunks();
+  for (Side& side : kept_) label(side);
 }
 
 void PairSet::rebase(std::shared_ptr<const Basis> basis) {
   basis_ = std::move(basis);
-  keep_chunks();
-}
-
-void PairSet::keep_chunks() {
-  kept_.resize(groups_ == 1 ? chunks() : 0);
+  kept_.resize(groups_ == 1 || sources_.size() * basis_->width() <= most_kept_values ? chunks()
+                                                                                     : 0);
   for (std::size_t chunk = 0; chunk < kept_.size(); ++chunk) load(chunk, kept_[chunk]);
 }
 
 void PairSet::load(std::size_t chunk, Side& side) const {
   side.first = start_of(chunk);
-  const std::size_t size = start_of(chunk + 1) - side.first;
-  basis_->features(rows().slice(side.first, size), side.features);
+  basis_->features(rows().slice(side.first, start_of(chunk + 1) - side.first), side.features);
+  label(side);
+}
+
+void PairSet::label(Side& side) const {
   side.clear_labels();
-  std::ranges::copy(outcomes().subspan(side.first, size), side.outcomes.begin());
-  std::ranges::copy(weights().subspan(side.first, size), side.weights.begin());
+  std::ranges::copy(outcomes().subspan(side.first, side.size()), side.outcomes.begin());
+  std::ranges::copy(weights().subspan(side.first, side.size()), side.weights.begin());
 }
 
 const Side& PairSet::fetch(std::size_t chunk, Side& room) const {
@@ -130,7 +145,6 @@ void PairSet::visit_group(std::span<const Side> sides, PairBlock& block,
       size > 1 ? static_cast<double>(size - 1) / static_cast<double>(sources_.size() - 1) : 1;
   for (std::size_t k = 0; k < sides.size(); ++k) {
     block.cross(sides[k], sides[k], 1 / share);
-    for (std::size_t i = 0; i < sides[k].size(); ++i) block.weights[i][i] *= share;
     visitor(block);
     // Swapping a pair changes nothing, so one order stands for both.
     for (const Side& right : sides.subspan(k + 1)) {
@@ -142,14 +156,11 @@ void PairSet::visit_group(std::span<const Side> sides, PairBlock& block,
 
 void PairSet::visit(Form form, const Visitor& visitor) const {
   PairBlock block(form);
-  if (!kept_.empty()) {
-    visit_group(kept_, block, visitor);
-    return;
-  }
-  std::vector<Side> sides(chunks_per_group_);
-  for (std::size_t group = 0; group < groups_; ++group) {
-    for (std::size_t k = 0; k < sides.size(); ++k) load(group * sides.size() + k, sides[k]);
-    visit_group(sides, block, visitor);
+  std::vector<Side> room(kept_.empty() ? chunks_per_group_ : 0);
+  for (std::size_t first = 0; first < chunks(); first += chunks_per_group_) {
+    for (std::size_t k = 0; k < room.size(); ++k) load(first + k, room[k]);
+    visit_group(kept_.empty() ? room : std::span(kept_).subspan(first, chunks_per_group_), block,
+                visitor);
   }
 }
 

@@ -10,6 +10,9 @@
 
 namespace pairstream::pairs {
 
+/// Features, and likewise the pairs' curvatures, are kept between passes up to this many (32 MiB).
+inline constexpr std::size_t most_kept_values = std::size_t{1} << 22U;
+
 /// Weighted examples: rows, or explicit pairs stored as two rows end to end with the pair's gap as
 /// their outcome. An example whose outcome is NaN takes no part.
 struct Examples {
@@ -20,9 +23,11 @@ struct Examples {
 
   [[nodiscard]] static Examples of(const Sample& sample);
   [[nodiscard]] Rows rows() const { return {values, width}; }
+  /// The examples whose position passes `test`.
+  [[nodiscard]] Examples where(const std::function<bool(std::size_t)>& test) const;
 };
 
-/// The pairs that a risk averages over, produced one block at a time and never stored.
+/// The pairs that a risk averages over, produced one block at a time.
 ///
 /// Rows are shuffled into groups, and each group gives all its pairs. With one group that is every
 /// pair, and with more, the weights are raised so that a sum over them is still unbiased.
@@ -30,7 +35,6 @@ class PairSet {
  public:
   using Visitor = std::function<void(PairBlock&)>;
   using RowVisitor = std::function<void(const Side&)>;
-  static constexpr std::size_t least_group = 32;
 
   /// `dimension` is the width of one row. The weights are scaled to sum to 1.
   PairSet(std::shared_ptr<const Basis> basis, std::size_t dimension, const Examples& examples,
@@ -63,10 +67,10 @@ class PairSet {
   [[nodiscard]] std::size_t chunks() const { return groups_ * chunks_per_group_; }
   [[nodiscard]] std::size_t start_of(std::size_t chunk) const;
   void load(std::size_t chunk, Side& side) const;
+  void label(Side& side) const;
   /// The kept chunk if there is one, and otherwise `room` with the chunk loaded into it.
   const Side& fetch(std::size_t chunk, Side& room) const;
   void visit_group(std::span<const Side> sides, PairBlock& block, const Visitor& visitor) const;
-  void keep_chunks();
 
   std::shared_ptr<const Basis> basis_;
   std::size_t dimension_;
@@ -78,7 +82,7 @@ class PairSet {
   /// Explicit pairs have their first members in even chunks, and their second in the next.
   std::size_t groups_ = 1;
   std::size_t chunks_per_group_ = 2;
-  std::vector<Side> kept_;  ///< Every chunk, if there is only one group.
+  std::vector<Side> kept_;  ///< Every chunk, unless they would take too much room.
 };
 
 }  // namespace pairstream::pairs

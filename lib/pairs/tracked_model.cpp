@@ -9,10 +9,19 @@
 #include "pairstream/pair_model.hpp"
 
 namespace pairstream::pairs {
+namespace {
 
-TrackedModel::TrackedModel(Form form, SupportSet support)
+/// Of its own size, how far a model may move on one metric. A confident model has little
+/// curvature, and contrary outcomes would sweep it away unresisted.
+constexpr double furthest_share = 1.0 / 3;
+/// Noise that has moved a model that far has a cosine of at most that share with the way back.
+constexpr double retreat_cosine = 0.45;
+
+}  // namespace
+
+TrackedModel::TrackedModel(Form form, SupportBasis basis)
     : form_(form),
-      basis_(std::make_shared<SupportBasis>(std::move(support))),
+      basis_(std::make_shared<SupportBasis>(std::move(basis))),
       turn_(basis_->whitener()),
       diagonal_(zero_weights(form, basis_->width())),
       weights_(diagonal_),
@@ -45,6 +54,7 @@ void TrackedModel::step(PairBlock& block, const Loss& loss, double share) {
   auto& [gradient, step, weights, raw, start, moves, slopes, spare] = room_;
   block.evaluate(raw_, block.values);
   block.differentiate(loss, Bend::step);
+  block.weigh(block.slopes);
   raw.reset(raw_.rows(), raw_.rows());
   block.accumulate(block.slopes, raw);
   turn_.forward(raw, gradient, spare);
@@ -70,41 +80,49 @@ void TrackedModel::step(PairBlock& block, const Loss& loss, double share) {
     block.values = start;
     simd::add(block.values, tried, moves);
     block.differentiate(loss, Bend::step);
+    block.weigh(block.slopes);
     simd::add(block.slopes, -1, slopes);
     return (tried - 1) * descent + simd::dot(block.slopes, moves);
   });
   if (part != 1) move_by(part);
   std::swap(weights_, weights);
   std::swap(raw_, raw);
-  judge_distance();
 }
 
-void TrackedModel::judge_distance() {
-  // A confident model has little curvature, and contrary outcomes would sweep it away unresisted.
-  constexpr double furthest_share = 1.0 / 3;
-  double moved = 0;
-  double size = 0;
+TrackedModel::Journey TrackedModel::journey() const {
+  Journey sums;
   for (std::size_t k = 0; k < start_.values().size(); ++k) {
     const double curvature = 1 / diagonal_.values()[k];
-    const double move = weights_.values()[k] - start_.values()[k];
-    moved += curvature * move * move;
-    size += curvature * start_.values()[k] * start_.values()[k];
+    const double start = start_.values()[k];
+    const double move = weights_.values()[k] - start;
+    sums.start += curvature * start * start;
+    sums.move += curvature * move * move;
+    sums.both += curvature * start * move;
   }
-  strayed_ = moved > furthest_share * furthest_share * size;
+  return sums;
+}
+
+bool TrackedModel::has_strayed() const {
+  const Journey sums = journey();
+  return sums.move > furthest_share * furthest_share * sums.start;
+}
+
+bool TrackedModel::has_retreated() const {
+  const Journey sums = journey();
+  return sums.both < -retreat_cosine * std::sqrt(sums.start * sums.move);
 }
 
 void TrackedModel::persist(state::Archive& archive) {
-  SupportSet support = basis_->support();
-  archive.field("support", support);
-  archive.require(support.size() <= max_pair_budget, "a support set must be within its budget");
-  if (archive.loading()) *this = TrackedModel(form_, std::move(support));
+  SupportBasis basis = *basis_;
+  archive.field("basis", basis);
+  archive.require(basis.size() <= max_pair_budget, "a support set must be within its budget");
+  if (archive.loading()) *this = TrackedModel(form_, std::move(basis));
   Dense turn = turn_.matrix();
   archive.field("lambda", lambda_);
   archive.field("turn", turn.values());
   archive.field("diagonal", diagonal_.values());
   archive.field("weights", weights_.values());
   archive.field("start", start_.values());
-  archive.field("strayed", strayed_);
   if (!archive.loading()) return;
   turn_ = Transform(std::move(turn));
   raw_ = turn_.back(weights_);

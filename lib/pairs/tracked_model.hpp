@@ -11,7 +11,7 @@ namespace pairstream::pairs {
 class TrackedModel {
  public:
   /// Zero everywhere, and takes no steps.
-  TrackedModel(Form form, SupportSet support);
+  TrackedModel(Form form, SupportBasis basis);
   /// `weights` and `metric` are on the whitened features.
   TrackedModel(Form form, std::shared_ptr<const SupportBasis> basis, const Dense& weights,
                const Metric& metric, double lambda);
@@ -23,7 +23,10 @@ class TrackedModel {
   void step(PairBlock& block, const Loss& loss, double share);
 
   /// Whether the steps have taken it so far that its metric no longer holds.
-  [[nodiscard]] bool has_strayed() const { return strayed_; }
+  [[nodiscard]] bool has_strayed() const;
+  /// Whether they have mostly undone it, as contrary outcomes do and noise does not. Such steps
+  /// overshoot, and nothing in the stream pushes back.
+  [[nodiscard]] bool has_retreated() const;
 
   [[nodiscard]] const std::shared_ptr<const SupportBasis>& basis() const { return basis_; }
   [[nodiscard]] const SupportSet& support() const { return basis_->support(); }
@@ -33,7 +36,13 @@ class TrackedModel {
   void persist(state::Archive& archive);
 
  private:
-  void judge_distance();
+  /// Products, in the metric, of the starting weights and the move from there.
+  struct Journey {
+    double start = 0;
+    double move = 0;
+    double both = 0;
+  };
+  [[nodiscard]] Journey journey() const;
 
   Form form_;
   std::shared_ptr<const SupportBasis> basis_;
@@ -43,8 +52,7 @@ class TrackedModel {
   Dense diagonal_;
   Dense weights_;  ///< On the turned features.
   Dense start_;    ///< The same, when the metric was measured.
-  bool strayed_ = false;
-  Dense raw_;  ///< `weights_`, on the raw features.
+  Dense raw_;      ///< `weights_`, on the raw features.
 
   struct {
     Dense gradient, step, weights, raw, start, moves, slopes, spare;

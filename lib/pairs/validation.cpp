@@ -1,60 +1,47 @@
 #include "pairs/validation.hpp"
 
 #include <cmath>
-#include <limits>
+#include <utility>
 
 namespace pairstream::pairs {
-namespace {
-
-/// All that a quadratic model of the risk needs to know about some examples.
-struct FoldSums {
-  Dense gradient;
-  Dense moment;
-  double variance = 0;
-};
-
-FoldSums sum_fold(const PairSet& pairs, Form form, const Loss& loss) {
-  const Risk risk{pairs, form, loss, 0};
-  FoldSums sums{risk.zero(), second_moment(*pairs.basis(), pairs.rows(), pairs.weights(), false,
-                                           std::numeric_limits<std::size_t>::max())};
-  pairs.visit(form, [&](PairBlock& block) {
-    block.values.reset(block.gaps.rows(), block.gaps.columns());
-    block.differentiate(loss, Bend::step);
-    block.accumulate(block.slopes, sums.gradient);
-    const std::span<const double> slopes = block.slopes.values();
-    for (std::size_t k = 0; k < slopes.size(); ++k) {
-      if (slopes[k] != 0) sums.variance += slopes[k] * slopes[k] / block.weights.values()[k];
-    }
-  });
-  sums.gradient = risk.whitened(sums.gradient);
-  return sums;
-}
-
-}  // namespace
-
 std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
                                     std::size_t dimension, const Examples& examples,
                                     std::span<const std::size_t> edges, Form form, const Loss& loss,
                                     std::span<const double> ridges) {
+  const std::size_t folds = edges.size() - 1;
+  const auto pairs_of = [&](std::size_t f, bool inside) {
+    const Examples part = examples.where(
+        [&](std::size_t i) { return (i >= edges[f] && i < edges[f + 1]) == inside; });
+    return PairSet(basis, dimension, part, rebuild_pairs / 2, f);
+  };
+  std::vector<Dense> moments;
+  std::vector<Dense> pulls;
+  double variance = 0;
+  for (std::size_t f = 0; f < folds; ++f) {
+    const PairSet held = pairs_of(f, true);
+    const Risk risk{held, form, loss, 0};
+    const Risk::Pull pull = risk.first_pull();
+    pulls.push_back(risk.whitened(pull.gradient));
+    variance += pull.squared_slope;
+    moments.push_back(
+        second_moment(*basis, held.rows(), held.weights(), false, held.rows().size()));
+  }
+
   std::vector<double> agreement(ridges.size());
   std::vector<double> size(ridges.size());
-  double variance = 0;
-  for (std::size_t f = 0; f + 1 < edges.size(); ++f) {
-    const auto sum_over = [&](bool inside) {
-      Examples part = examples;
-      for (std::size_t i = 0; i < part.outcomes.size(); ++i) {
-        if ((i >= edges[f] && i < edges[f + 1]) != inside) part.outcomes[i] = missing;
-      }
-      return sum_fold(PairSet(basis, dimension, part, rebuild_pairs / 2, f), form, loss);
-    };
-    const FoldSums learned = sum_over(false);
-    const FoldSums held = sum_over(true);
-    Spectrum parts = spectrum(learned.moment);
+  for (std::size_t f = 0; f < folds; ++f) {
+    Dense moment(basis->width(), basis->width());
+    for (std::size_t other = 0; other < folds; ++other) {
+      if (other != f) simd::add(moment, 1 / static_cast<double>(folds - 1), moments[other]);
+    }
+    Spectrum parts = spectrum(moment);
     const Transform turn(std::move(parts.vectors));
-    const Dense pull = turn.forward(learned.gradient);
-    const Dense held_pull = turn.forward(held.gradient);
-    const Transform held_moment(turn.forward(held.moment));
-    variance += held.variance;
+    // Moments add up over folds, but pulls do not: most pairs join one fold to another.
+    const PairSet learned = pairs_of(f, false);
+    const Risk risk{learned, form, loss, 0};
+    const Dense pull = turn.forward(risk.whitened(risk.first_pull().gradient));
+    const Dense held_pull = turn.forward(pulls[f]);
+    const Transform held_moment(turn.forward(moments[f]));
     for (std::size_t r = 0; r < ridges.size(); ++r) {
       Dense step = kronecker_inverse(parts.values, 1, ridges[r]);
       simd::multiply_entries(step.values(), pull.values());
@@ -70,17 +57,18 @@ std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
   return errors;
 }
 
-bool contradicts(const Risk& risk, const Dense& weights, const Metric& metric,
-                 const Examples& examples) {
+bool contradicts(const Quadratic& at, const Metric& metric, const Examples& examples) {
   constexpr double clear_ratio = 4;
-  const auto gradient_without = [&](std::size_t first) {
-    Examples half = examples;
-    for (std::size_t i = first; i < half.outcomes.size(); i += 2) half.outcomes[i] = missing;
-    const PairSet pairs(risk.pairs.basis(), risk.pairs.rows().width(), half, rebuild_pairs / 2, 0);
-    return Risk{pairs, risk.form, risk.loss, risk.lambda}.slope(weights).gradient;
+  const Risk& risk = at.risk();
+  const auto half_gradient = [&](std::size_t parity) {
+    const PairSet half(risk.pairs.basis(), risk.pairs.rows().width(),
+                       examples.where([&](std::size_t i) { return i % 2 == parity; }),
+                       rebuild_pairs / 2, 0);
+    return Quadratic({half, risk.form, risk.loss, risk.lambda}, at.weights(), Bend::step)
+        .gradient();
   };
-  const Dense odd = gradient_without(0);
-  Dense sum = gradient_without(1);
+  const Dense odd = half_gradient(1);
+  Dense sum = half_gradient(0);
   Dense gap = sum;
   simd::add(sum, 1, odd);
   simd::add(gap, -1, odd);

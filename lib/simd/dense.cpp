@@ -15,13 +15,16 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Wide = hn::CappedTag<double, lanes / 2>;
 
+/// Sixteen sums need the thirty-two registers of AVX-512.
+constexpr std::size_t wide_vectors = hn::MaxLanes(Wide()) == lanes / 2 ? 4 : panel_vectors;
+
 /// out += a b, where `a` has `rows` rows and is laid out as Left says.
 void add_wide_product(const double* a, std::size_t row_step, std::size_t inner_step,
                       std::size_t rows, const BasicBlock<double>& b, double* out) {
   std::size_t row = 0;
   for (; row + panel_rows <= rows; row += panel_rows) {
-    add_panel<panel_rows, panel_vectors, double>({a + row * row_step, row_step, inner_step}, b,
-                                                 out + row * b.columns, b.columns);
+    add_panel<panel_rows, wide_vectors, double>({a + row * row_step, row_step, inner_step}, b,
+                                                out + row * b.columns, b.columns);
   }
   for (; row < rows; ++row) {
     add_panel<1, row_vectors, double>({a + row * row_step, 0, inner_step}, b, out + row * b.columns,
@@ -48,6 +51,17 @@ void multiply_entries(std::span<double> a, const double* b) {
   const Wide tag;
   for (std::size_t j = 0; j < a.size(); j += hn::Lanes(tag)) {
     hn::StoreU(hn::Mul(hn::LoadU(tag, &a[j]), hn::LoadU(tag, b + j)), tag, &a[j]);
+  }
+}
+
+void scale_outer(double* entries, double factor, std::span<const double> x,
+                 std::span<const double> y) {
+  const Wide tag;
+  for (const double value : x) {
+    for (std::size_t j = 0; j < y.size(); j += hn::Lanes(tag), entries += hn::Lanes(tag)) {
+      const auto weight = hn::Mul(hn::Set(tag, factor * value), hn::LoadU(tag, &y[j]));
+      hn::StoreU(hn::Mul(hn::LoadU(tag, entries), weight), tag, entries);
+    }
   }
 }
 
@@ -78,6 +92,7 @@ HWY_EXPORT(add_wide_product);
 HWY_EXPORT(dot_wide_rows);
 HWY_EXPORT(multiply_entries);
 HWY_EXPORT(outer_gap);
+HWY_EXPORT(scale_outer);
 HWY_EXPORT(widen);
 
 void multiply(const Dense& a, const Dense& b, Dense& out) {
@@ -140,15 +155,13 @@ void widen(std::span<const float> narrow, std::span<double> wide) {
   HWY_DYNAMIC_DISPATCH(widen)(narrow, wide.data());
 }
 
-Dense widened(const Matrix& narrow) {
-  Dense wide(narrow.rows(), narrow.columns());
-  widen(narrow.values(), wide.values());
-  return wide;
+void outer_gap(std::span<const double> x, std::span<const double> y, Dense& out) {
+  reshape(out, x.size(), y.size());
+  HWY_DYNAMIC_DISPATCH(outer_gap)(x, y, out.values().data());
 }
 
-void outer_gap(std::span<const double> x, std::span<const double> y, Dense& out) {
-  out.reset(x.size(), y.size());
-  HWY_DYNAMIC_DISPATCH(outer_gap)(x, y, out.values().data());
+void scale_outer(Dense& a, double factor, std::span<const double> x, std::span<const double> y) {
+  HWY_DYNAMIC_DISPATCH(scale_outer)(a.values().data(), factor, x.first(a.rows()), y);
 }
 
 }  // namespace pairstream::simd

@@ -10,6 +10,11 @@ namespace pairstream::simd {
 using Doubles = Aligned<double>;
 using Dense = BasicMatrix<double>;
 
+/// For a matrix that is about to be overwritten: its values are then unspecified.
+inline void reshape(Dense& a, std::size_t rows, std::size_t columns) {
+  if (a.rows() != rows || a.columns() != padded(columns)) a.reset(rows, columns);
+}
+
 /// out = a b. Only the first b.rows() columns of `a` are read.
 void multiply(const Dense& a, const Dense& b, Dense& out);
 [[nodiscard]] Dense product(const Dense& a, const Dense& b);
@@ -32,6 +37,8 @@ void widen(std::span<const float> narrow, std::span<double> wide);
 
 /// out[i][j] = x[i] - y[j], for a padded `y`.
 void outer_gap(std::span<const double> x, std::span<const double> y, Dense& out);
+/// a[i][j] *= factor x[i] y[j], for a padded `y`.
+void scale_outer(Dense& a, double factor, std::span<const double> x, std::span<const double> y);
 
 // Whole matrices of one shape.
 [[nodiscard]] inline double dot(const Dense& a, const Dense& b) {
@@ -41,6 +48,5 @@ void outer_gap(std::span<const double> x, std::span<const double> y, Dense& out)
 inline void add(Dense& sum, double factor, const Dense& part) {
   add(sum.values(), factor, part.values());
 }
-[[nodiscard]] Dense widened(const Matrix& narrow);
 
 }  // namespace pairstream::simd

@@ -67,7 +67,14 @@ TEST_CASE("a fit on a support set, and one on sampled pairs, are near the full o
   options.budget = 400;
   const ExactFit full(labelled(data), options);
   CHECK(std::abs(probe(budgeted) - probe(full)) < 1e-3);
-  CHECK(std::abs(probe(sampled) - probe(full)) < 0.1);
+  // One draw of a quarter of the pairs errs by about 0.045, so this is four standard errors.
+  constexpr double sampling_tolerance = 0.045;
+  constexpr std::uint64_t draws = 16;
+  double mean = 0;
+  for (RankerOptions drawn = fixed_choices; drawn.seed <= draws; ++drawn.seed) {
+    mean += probe(ExactFit(labelled(data), drawn, {.max_pairs = 40'000})) / draws;
+  }
+  CHECK(std::abs(mean - probe(full)) < sampling_tolerance);
   CHECK(std::abs(sampled.shifted_risk() - full.shifted_risk()) < 0.005);
   CHECK(std::abs(full.shifted_risk(labelled(data)) - full.shifted_risk()) < 1e-12);
   CHECK_FALSE(budgeted.summary().sampled);

@@ -44,6 +44,10 @@ void check_products(std::size_t rows, std::size_t width) {
 
   outer_gap(a[0].first(3), b[0], sum);
   CHECK(sum[2][width - 1] == a[0][2] - b[0][width - 1]);
+
+  sum = a;
+  scale_outer(sum, 3, b.values(), square[0]);
+  CHECK(sum[rows - 1][9] == a[rows - 1][9] * (3 * b.values()[rows - 1] * square[0][9]));
 }
 
 TEST_CASE("double-precision algebra matches Eigen on every instruction set") {

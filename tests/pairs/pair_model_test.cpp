@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <functional>
+#include <numeric>
 
 #include "exact/studies.hpp"
 #include "pairs/relations.hpp"
@@ -64,7 +65,9 @@ TEST_CASE("the product model learns a function whose two places differ") {
     const double before = model.update_pair(data[i], data[i + 1], wanted);
     if (i >= 6000) error += std::pow(before - wanted, 2) / 1000;
   }
-  CHECK(error < 0.05);  // The variance is 1.4.
+  // With the linear features alone, the least error would be var(sin x) - cov(x, sin x)^2.
+  constexpr double bilinear_error = 0.064;
+  CHECK(error < bilinear_error / 2);
 }
 
 TEST_CASE("one pass over rows comes close to the exact fit, which can go on learning") {
@@ -88,6 +91,39 @@ TEST_CASE("with a half-life the model follows a reversal, and without one the ma
   const PairList fresh = rock_paper_scissors(1000, 2, 2);
   CHECK(accuracy(learned_from(games, {.budget = 16, .half_life = 100}), fresh) > 0.95);
   CHECK(accuracy(learned_from(games, {.budget = 16}), fresh) < 0.2);
+}
+
+TEST_CASE("a last third of reversed outcomes does not overturn the other two") {
+  const PairList fresh = rock_paper_scissors(1000, 3, 0);
+  for (const std::uint64_t seed : {1, 2, 3, 4}) {
+    PairList games = rock_paper_scissors(9000, 3, seed);
+    for (double& outcome : std::span(games.outcomes).last(3000)) outcome = -outcome;
+    // The true log-odds are ln 2, and a sample of 1,024 such games leaves noise of about 0.7.
+    CHECK(accuracy(learned_from(games, {.seed = seed}), fresh) > 0.75);
+  }
+}
+
+TEST_CASE("on wide rows it finds two columns that matter only together, and resumes") {
+  PairList games = rock_paper_scissors(1200, 100, 1);
+  PairList fresh = rock_paper_scissors(1000, 100, 2);
+  // Reversing the lists puts the two last in their rows, where no tie would favour them.
+  for (PairList* list : {&games, &fresh}) {
+    for (auto* values : {&list->first, &list->second, &list->outcomes})
+      std::ranges::reverse(*values);
+  }
+  const PairModel model = learned_from(games, {.budget = 16});
+  CHECK(accuracy(model, fresh) > 0.95);
+  CHECK(values_of(PairModel::load(model.save()), fresh) == values_of(model, fresh));
+}
+
+TEST_CASE("on wide rows it follows a score that is spread over all the columns") {
+  const auto sum = [](Row x) { return std::reduce(x.begin(), x.end()); };
+  const Dataset data = autoregressive(2100, 160, 0, sum, 0, 1);
+  PairModel model(data.width(), {.budget = 16});
+  model.update(data.rows(), data.outcomes);
+  // The best 64 of the 160 columns alone could order 72% of the pairs.
+  CHECK(accuracy(model, random_pairs(autoregressive(1000, 160, 0, sum, 0, 2), 2000,
+                                     std::greater())) > 0.8);
 }
 
 TEST_CASE("explicit pairs resume bit for bit, in a checkpoint that stops growing") {
