@@ -75,8 +75,14 @@ struct ConditionalEmbedding::Impl {
     simd::Matrix targets = basis.encode(past.outputs());
     const regress::Design design = tracker.redesign(past, targets);
     if (!past.whole && old.size() > 0) {
-      tracker.design_fit(design).reconcile(basis.translate(old, past.fitted), targets, 0,
-                                           targets.rows(), 1);
+      // The features move together, so that each row's weights still sum to 1.
+      const simd::Matrix carried = basis.translate(old, past.fitted);
+      regress::DesignFit::Discord total;
+      for (const auto& [explained, chance] :
+           tracker.design_fit(design).discords(carried, targets)) {
+        total = {total.explained + explained, total.chance + chance};
+      }
+      regress::reconcile(carried.values(), targets.values(), total, 1);
     }
     tracker.restart(design, std::move(targets));
   }

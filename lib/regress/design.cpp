@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -24,11 +25,16 @@ Design::Design(SupportSet chosen, Rows inputs, std::span<const double> row_weigh
       whitener(support.whitener()),
       features(support.features(inputs)),
       shares(shares_of(row_weights)),
-      roots(shares.size()),
+      roots(simd::padded(shares.size())),
       total(std::reduce(row_weights.begin(), row_weights.end())) {
   mean_features = centre_and_weigh(features, shares);
   features = simd::times_lower_transposed(features, whitener);
   std::ranges::transform(shares, roots.begin(), [](double share) { return std::sqrt(share); });
+}
+
+void Design::weigh(std::span<float> values) const {
+  std::ranges::transform(values.first(size()), roots, values.begin(), std::multiplies());
+  std::ranges::fill(values.subspan(size()), 0.F);
 }
 
 }  // namespace pairstream::regress

@@ -17,6 +17,8 @@ struct Design {
   Design(SupportSet chosen, Rows inputs, std::span<const double> row_weights);
 
   [[nodiscard]] std::size_t size() const { return shares.size(); }
+  /// Multiplies each row's value by the root of its share, and clears the padding.
+  void weigh(std::span<float> values) const;
 
   SupportSet support;
   simd::Matrix whitener;
@@ -24,7 +26,7 @@ struct Design {
   /// Per row, its whitened features less their mean, times the root of its share.
   simd::Matrix features;
   std::vector<double> shares;  ///< Of the total weight.
-  simd::Floats roots;          ///< Of the shares.
+  simd::Floats roots;          ///< Of the shares, padded.
   double total;
 };
 

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "learn/least_squares.hpp"
+#include "simd/dense.hpp"
 
 namespace pairstream::regress {
 namespace {
@@ -142,19 +144,6 @@ const simd::Cholesky& DesignFit::whole_factor() {
   return *factor_;
 }
 
-double DesignFit::chance_share() {
-  if (chance_share_) return *chance_share_;
-  const std::size_t width = design_.features.columns();
-  const simd::Matrix inverse = whole_factor().whiten(simd::identity(width));
-  const double freedom = std::max(
-      0.F, static_cast<float>(width) - ridge_ * simd::dot(inverse.values(), inverse.values()));
-  const std::vector<double>& shares = design_.shares;
-  // A chi-squared variable all but never passes twice its degrees of freedom plus 16.
-  return chance_share_.emplace((2 * freedom + 16) * std::transform_reduce(shares.begin(),
-                                                                          shares.end(),
-                                                                          shares.begin(), 0.0));
-}
-
 WorkingLoss DesignFit::settle(std::span<float> targets) {
   const std::size_t rows = design_.size();
   targets = targets.first(rows);
@@ -179,35 +168,42 @@ WorkingLoss DesignFit::settle(std::span<float> targets) {
   return WorkingLoss(loss_, descent.threshold(), presence);
 }
 
-void DesignFit::reconcile(const simd::Matrix& carried, simd::Matrix& targets, std::size_t first,
-                          std::size_t count, double presence) {
-  // The steps since the last rebuild cannot have kept up with so rare an output.
-  if (presence < least_presence) return;
-  double variance = 0;
-  double explained = 0;
-  simd::Floats gaps(targets.columns());
-  simd::Floats cross(design_.features.columns());
-  for (std::size_t t = first; t < first + count; ++t) {
-    double mean = 0;
-    for (std::size_t i = 0; i < design_.size(); ++i) {
-      gaps[i] = (targets[t][i] - carried[t][i]) * design_.roots[i];
-      mean += gaps[i] * design_.roots[i];
-    }
-    std::ranges::fill(cross, 0.F);
-    simd::add_rows(design_.features, gaps, cross);
-    whole_factor().whiten(cross);
-    variance += simd::dot(gaps, gaps);
-    explained += mean * mean + simd::dot(cross, cross);
+std::vector<DesignFit::Discord> DesignFit::discords(const simd::Matrix& carried,
+                                                    const simd::Matrix& targets) {
+  const std::size_t width = design_.features.columns();
+  const simd::Matrix inverse = whole_factor().whiten(simd::identity(width));
+  const double freedom = std::max(
+      0.F, static_cast<float>(width) - ridge_ * simd::dot(inverse.values(), inverse.values()));
+  const std::vector<double>& shares = design_.shares;
+  // A chi-squared variable all but never passes twice its degrees of freedom plus 16.
+  const double chance_share =
+      (2 * freedom + 16) * std::transform_reduce(shares.begin(), shares.end(), shares.begin(), 0.0);
+
+  simd::Matrix gaps = targets;
+  simd::add(gaps.values(), -1, carried.values());
+  for (std::size_t t = 0; t < gaps.rows(); ++t) design_.weigh(gaps[t]);
+  simd::Matrix cross;
+  simd::multiply(gaps, design_.features, cross);
+  cross = simd::times_lower_transposed(std::move(cross), inverse);
+  std::vector<Discord> all(gaps.rows());
+  for (std::size_t t = 0; t < gaps.rows(); ++t) {
+    const double mean = simd::dot(gaps[t], design_.roots);
+    const double explained = mean * mean + simd::dot(cross[t], cross[t]);
+    all[t] = {explained, chance_share * std::max(simd::dot(gaps[t], gaps[t]) - explained, 0.0)};
   }
-  // With nothing carried, as for an output that is new, the sums are NaN and the targets stay.
-  if (std::isnan(explained)) return;
-  const double chance =
-      chance_share() * std::max(variance - explained, 0.0) / (presence * presence);
-  const auto kept = static_cast<float>(explained > chance ? 1 - chance / explained : 0);
-  for (std::size_t t = first; t < first + count; ++t) {
-    std::ranges::transform(targets[t], carried[t], targets[t].begin(),
-                           [&](float own, float whole) { return whole + kept * (own - whole); });
-  }
+  return all;
+}
+
+void reconcile(std::span<const float> carried, std::span<float> targets, DesignFit::Discord discord,
+               double presence) {
+  // The steps since the last rebuild cannot have kept up with so rare an output. With nothing
+  // carried, as for an output that is new, the discord is NaN.
+  if (presence < least_presence || std::isnan(discord.explained)) return;
+  const double chance = discord.chance / (presence * presence);
+  const auto kept =
+      static_cast<float>(discord.explained > chance ? 1 - chance / discord.explained : 0);
+  std::ranges::transform(targets, carried, targets.begin(),
+                         [&](float own, float whole) { return whole + kept * (own - whole); });
 }
 
 }  // namespace pairstream::regress

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "regress/design.hpp"
 #include "regress/working_loss.hpp"
@@ -23,25 +24,30 @@ class DesignFit {
   /// Returns the loss as it stands there.
   WorkingLoss settle(std::span<float> targets);
 
-  /// `carried` is what the whole stream makes of the design's rows, and `targets` what these rows
-  /// alone do. Rows `first` to `first + count` of `targets` become the former, moved together
-  /// towards the latter by as much as the design explains of their difference beyond chance. That
-  /// sheds what a poor earlier support set got wrong, without taking on the sample's noise.
-  /// `presence` is the share of the rows that had these targets.
-  void reconcile(const simd::Matrix& carried, simd::Matrix& targets, std::size_t first,
-                 std::size_t count, double presence);
+  /// How much the design explains of the gap between some targets and those carried over.
+  struct Discord {
+    double explained = 0;
+    double chance = 0;  ///< More than a pure noise would leave explained.
+  };
+  /// For each target. `carried` is what the whole stream makes of the design's rows, and `targets`
+  /// what these rows alone do.
+  [[nodiscard]] std::vector<Discord> discords(const simd::Matrix& carried,
+                                              const simd::Matrix& targets);
 
  private:
   [[nodiscard]] const simd::Cholesky& whole_factor();
-  /// Of a pure noise's variance, more than a fit on the design explains.
-  [[nodiscard]] double chance_share();
 
   const Design& design_;
   RegressionLoss loss_;
   float ridge_;
   float lone_ridge_;
-  std::optional<simd::Cholesky> factor_;  ///< Made when first needed, as is the next.
-  std::optional<double> chance_share_;
+  std::optional<simd::Cholesky> factor_;  ///< Made when first needed.
 };
+
+/// Makes `targets` the `carried` ones, moved towards themselves by as much of their `discord` as is
+/// beyond chance. That sheds what a poor earlier support set got wrong, without taking on the
+/// sample's noise. `presence` is the share of the rows that had these targets.
+void reconcile(std::span<const float> carried, std::span<float> targets, DesignFit::Discord discord,
+               double presence);
 
 }  // namespace pairstream::regress

@@ -40,33 +40,42 @@ std::span<float> Marginal::cumulative(std::span<const float> weights, std::span<
   const std::span<float> shares = room.first(lows_.size());
   std::ranges::fill(shares, 0.F);
   for (std::size_t j = 0; j < cell_of_.size(); ++j) shares[cell_of_[j]] += weights[j];
-  std::partial_sum(shares.begin(), shares.end(), shares.begin());
-  // Negative weights make the sums dip. Sorting them can only bring them closer to the true ones
-  // (Chernozhukov, Fernandez-Val and Galichon's rearrangement).
-  for (float& share : shares) share = std::min(1.F, std::max(0.F, share));
+  float sum = 0;
+  for (float& share : shares) share = sum += share;
   shares.back() = 1;
-  std::ranges::sort(shares);
   return shares;
 }
 
+// Negative weights make the sums dip. Sorting them can only bring them closer to the true ones
+// (Chernozhukov, Fernandez-Val and Galichon's rearrangement), and an answer needs just the two that
+// sorting would put at the ends of one cell.
+
 double Marginal::probability_above(std::span<const float> weights, double threshold) const {
-  std::array<float, max_budget> room;
-  const std::span<const float> shares = cumulative(weights, room);
   const std::size_t c = std::ranges::upper_bound(highs_, threshold) - highs_.begin();
   if (c == highs_.size()) return 0;
-  const double before = c == 0 ? 0 : shares[c - 1];
+  std::array<float, max_budget> room;
+  const std::span<float> shares = cumulative(weights, room);
+  for (float& share : shares) share = std::min(1.F, std::max(0.F, share));
+  std::ranges::nth_element(shares, shares.begin() + c);
+  const double before = c == 0 ? 0 : std::ranges::max(shares.first(c));
   const double part = threshold > lows_[c] ? (threshold - lows_[c]) / (highs_[c] - lows_[c]) : 0;
   return 1 - std::lerp(before, shares[c], part);
 }
 
 double Marginal::quantile(std::span<const float> weights, double level) const {
   std::array<float, max_budget> room;
-  const std::span<const float> shares = cumulative(weights, room);
-  const std::size_t c = std::ranges::partition_point(
-                            shares, [&](float share) { return share < level || share == 0; }) -
-                        shares.begin();
-  const double before = c == 0 ? 0 : shares[c - 1];
-  return std::lerp(lows_[c], highs_[c], (level - before) / (shares[c] - before));
+  std::size_t c = 0;
+  float before = 0;
+  float after = 1;
+  for (const float share : cumulative(weights, room)) {
+    if (share < level || share <= 0) {
+      ++c;
+      before = std::max(before, share);
+    } else {
+      after = std::min(after, share);
+    }
+  }
+  return std::lerp(lows_[c], highs_[c], (level - before) / (double{after} - before));
 }
 
 void Marginal::persist(state::Archive& archive) {

@@ -31,9 +31,8 @@ class Moments {
   void persist(state::Archive& archive);
 
  private:
-  /// sums += factor sum_i coefficients[i] rows[i]
-  void add_combination(const simd::Block& rows, std::span<const float> coefficients, double factor,
-                       double* sums);
+  /// Overwrites each row x with (A + ridge I)^-1 x, for the factored A.
+  void solve_rows(simd::Matrix& rows);
 
   std::size_t width_;
   double total_ = 0;
@@ -42,7 +41,9 @@ class Moments {
   std::vector<double> target_sums_;
   std::vector<double> cross_;  ///< One row per target.
 
-  simd::Matrix square_;  ///< Scratch, as are the next two.
+  simd::Matrix square_;  ///< Scratch, as is all that follows.
+  simd::Matrix root_;
+  simd::Matrix lines_;
   simd::Floats line_;
   simd::Cholesky factor_;
 };

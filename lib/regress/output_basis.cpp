@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/random/discrete_distribution.hpp>
 #include <cmath>
 #include <numeric>
 #include <ranges>
-#include <tuple>
+
+#include "simd/dense.hpp"
 
 namespace pairstream::regress {
 namespace {
@@ -24,14 +24,14 @@ constexpr float least_mass = 1e-6F;
 /// One pick in this many is the worst covered output of all, which brings in the tails.
 constexpr std::size_t farthest_period = 8;
 
-double scaled_distance(const Scaler& scaler, Row a, Row b) {
+double squared_distance(const Scaler& scaler, Row a, Row b) {
   constexpr double farthest = 1e100;
   double sum = 0;
   for (std::size_t k = 0; k < a.size(); ++k) {
     const double gap = (a[k] - b[k]) * scaler.inverse_scale()[k];
     sum += gap * gap;
   }
-  return sum < farthest ? std::sqrt(sum) : farthest;
+  return sum < farthest ? sum : farthest;
 }
 
 /// At most `budget` distinct candidates. Most are the best of three draws from the first `typical`,
@@ -40,20 +40,30 @@ double scaled_distance(const Scaler& scaler, Row a, Row b) {
 std::vector<double> spread_out(const Scaler& scaler, Rows candidates, std::size_t typical,
                                std::size_t budget, Random& random) {
   std::vector<double> chosen;
-  std::vector<double> gaps(candidates.size(), HUGE_VAL);
+  std::vector<double> gaps(candidates.size(), HUGE_VAL);  // Squared.
   std::vector<double> odds(typical, 1);
-  for (std::size_t count = 1; count <= budget; ++count) {
-    std::size_t pick = std::ranges::max_element(gaps) - gaps.begin();
-    if (gaps[pick] == 0) break;
-    if (count % farthest_period != 0 && std::ranges::max(odds) > 0) {
-      const boost::random::discrete_distribution<std::size_t> draw(odds);
-      pick = std::ranges::max({draw(random), draw(random), draw(random)}, {},
-                              [&](std::size_t i) { return odds[i]; });
-    }
-    chosen.insert(chosen.end(), candidates[pick].begin(), candidates[pick].end());
+  std::vector<double> cumulative(typical);
+  std::size_t worst = 0;
+  for (std::size_t count = 1; count <= budget && gaps[worst] > 0; ++count) {
+    std::partial_sum(odds.begin(), odds.end(), cumulative.begin());
+    const auto draw = [&]() -> std::size_t {
+      return std::ranges::lower_bound(cumulative, (1 - random.uniform()) * cumulative.back()) -
+             cumulative.begin();
+    };
+    const bool typical_turn = count % farthest_period != 0 && cumulative.back() > 0;
+    const Row pick =
+        candidates[typical_turn ? std::ranges::max({draw(), draw(), draw()}, {},
+                                                   [&](std::size_t i) { return odds[i]; })
+                                : worst];
+    chosen.insert(chosen.end(), pick.begin(), pick.end());
+    double widest = -1;
     for (std::size_t i = 0; i < gaps.size(); ++i) {
-      gaps[i] = std::min(gaps[i], scaled_distance(scaler, candidates[i], candidates[pick]));
-      if (i < typical) odds[i] = std::min(gaps[i], 1.0);  // Outliers must not take every pick.
+      if (const double gap = squared_distance(scaler, candidates[i], pick); gap < gaps[i]) {
+        gaps[i] = gap;
+        if (i < typical)
+          odds[i] = std::min(std::sqrt(gap), 1.0);  // Outliers must not take every pick.
+      }
+      if (gaps[i] > widest) widest = gaps[worst = i];
     }
   }
   return chosen;
@@ -103,41 +113,41 @@ void OutputBasis::whiten() {
   simd::dot_rows(whitener_, ones, constant_);
 }
 
-float OutputBasis::project(Row output, std::span<float> features) const {
+void OutputBasis::project(Row output, std::span<float> features) const {
   alignas(64) std::array<float, max_budget> likeness;
-  features = features.first(width());
-  const auto project_plainly = [&](Row point) {
-    support_.features(point, likeness);
-    // A band of rows at a time, so as to skip the zeros above the diagonal.
-    for (std::size_t first = 0; first < width(); first += simd::lanes) {
-      const simd::Block band{whitener_[first].data(), simd::lanes, first + simd::lanes, width()};
-      simd::dot_rows(band, likeness, features.subspan(first));
-    }
-    return simd::dot(features, constant_);
-  };
-  float mass = project_plainly(output);
-  const float lost = 1 - simd::dot(features, features);
+  support_.features(output, likeness);
+  // A band of rows at a time, so as to skip the zeros above the diagonal.
+  for (std::size_t first = 0; first < width(); first += simd::lanes) {
+    const simd::Block band{whitener_[first].data(), simd::lanes, first + simd::lanes, width()};
+    simd::dot_rows(band, likeness, features.subspan(first));
+  }
+}
+
+void OutputBasis::normalise(Row output, std::span<float> features) const {
+  float mass = simd::dot(constant_, features);
   if (mass < least_mass && size() > 0) {
     const auto distance = [&](std::size_t j) {
-      return scaled_distance(support_.scaler(), output, points()[j]);
+      return squared_distance(support_.scaler(), output, points()[j]);
     };
-    mass = project_plainly(
-        points()[std::ranges::min(std::views::iota(std::size_t{0}, size()), {}, distance)]);
+    project(points()[std::ranges::min(std::views::iota(std::size_t{0}, size()), {}, distance)],
+            features);
+    mass = simd::dot(constant_, features);
   }
-  // Each row then counts as one, however far it lies from the support.
   const float factor = mass > 0 ? 1 / mass : 0;
   for (float& feature : features) feature *= factor;
-  return lost;
 }
 
 simd::Matrix OutputBasis::encode(Rows outputs) const {
-  simd::Matrix all(outputs.size(), width());
-  for (std::size_t i = 0; i < outputs.size(); ++i) std::ignore = project(outputs[i], all[i]);
+  simd::Matrix all = simd::times_lower_transposed(support_.features(outputs), whitener_);
+  for (std::size_t i = 0; i < outputs.size(); ++i) normalise(outputs[i], all[i]);
   return simd::transposed(all);
 }
 
 bool OutputBasis::observe(Row output, std::span<float> features) {
-  float lost = project(output, features);
+  features = features.first(width());
+  project(output, features);
+  float lost = 1 - simd::dot(features, features);  // The share of k(., output) that is not kept.
+  normalise(output, features);
   // The kernel is blind to a column that has yet to vary.
   for (std::size_t k = 0; k < outputs_; ++k) {
     const Scaler& scaler = support_.scaler();
@@ -163,10 +173,8 @@ void OutputBasis::decode(std::span<const float> features, std::span<float> weigh
 simd::Matrix OutputBasis::translate(const OutputBasis& old, const simd::Matrix& features) const {
   // Row b says how feature b here depends on each feature there.
   const simd::Matrix map = simd::times_lower_transposed(encode(old.points()), old.whitener_);
-  simd::Matrix translated(width(), features.columns());
-  for (std::size_t b = 0; b < size(); ++b) {
-    simd::add_rows(features.block(0, old.size()), map[b], translated[b]);
-  }
+  simd::Matrix translated;
+  simd::multiply(map, features.block(0, old.size()), translated);
   return translated;
 }
 

@@ -42,8 +42,9 @@ class OutputBasis {
   void persist(state::Archive& archive);
 
  private:
-  /// Returns the share of k(., output) that the projection loses.
-  [[nodiscard]] float project(Row output, std::span<float> features) const;
+  void project(Row output, std::span<float> features) const;
+  /// Makes an output's projection count as one row, however far it lies from the support.
+  void normalise(Row output, std::span<float> features) const;
   void whiten();
 
   std::size_t outputs_;

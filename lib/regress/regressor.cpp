@@ -111,9 +111,12 @@ struct Regressor::Impl {
   /// Starts the fit afresh from these rows, and from what is `carried` unless that is empty.
   void restart(const regress::Design& design, simd::Matrix values, const simd::Matrix& carried) {
     regress::DesignFit exact = tracker.design_fit(design);
-    for (std::size_t t = 0; t < units.size(); ++t) {
-      losses[t] = exact.settle(values[t]);
-      if (carried.rows() > 0) exact.reconcile(carried, values, t, 1, losses[t].presence());
+    for (std::size_t t = 0; t < units.size(); ++t) losses[t] = exact.settle(values[t]);
+    if (carried.rows() > 0) {
+      const std::vector<regress::DesignFit::Discord> discords = exact.discords(carried, values);
+      for (std::size_t t = 0; t < units.size(); ++t) {
+        regress::reconcile(carried[t], values[t], discords[t], losses[t].presence());
+      }
     }
     tracker.restart(design, std::move(values));
   }

@@ -36,9 +36,7 @@ RidgeFit::RidgeFit(const Design& design, simd::Matrix targets, double ridge)
     : RidgeFit(design.support, targets.rows()) {
   whitener_ = simd::transposed(design.whitener);
   reference_ = design.mean_features;
-  for (std::size_t t = 0; t < targets.rows(); ++t) {
-    std::ranges::transform(targets[t], design.roots, targets[t].begin(), std::multiplies());
-  }
+  for (std::size_t t = 0; t < targets.rows(); ++t) design.weigh(targets[t]);
   for (std::size_t first = 0; first < design.size(); first += block_rows) {
     moments_.add(design.features.block(first, std::min(block_rows, design.size() - first)),
                  std::span(design.roots).subspan(first), targets.block(0, targets.rows(), first),
@@ -54,10 +52,17 @@ void RidgeFit::predict(Row input, std::span<float> prediction) const {
 }
 
 simd::Matrix RidgeFit::predict(Rows inputs) const {
+  constexpr std::size_t band_rows = 48;  // Their features stay in the first-level cache.
   simd::Matrix all(offsets_.size(), inputs.size());
-  predict(inputs, [&](std::size_t i, std::span<const float> prediction) {
-    for (std::size_t t = 0; t < prediction.size(); ++t) all[t][i] = prediction[t];
-  });
+  for (std::size_t first = 0; first < inputs.size(); first += band_rows) {
+    const simd::Matrix features =
+        support_.features(inputs.slice(first, std::min(band_rows, inputs.size() - first)));
+    for (std::size_t t = 0; t < offsets_.size(); ++t) {
+      const std::span<float> values = all[t].subspan(first, features.rows());
+      simd::dot_rows(features, weights_[t], values);
+      for (float& value : values) value += offsets_[t];
+    }
+  }
   return all;
 }
 

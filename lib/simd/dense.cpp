@@ -1,5 +1,6 @@
 #include "simd/dense.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
@@ -18,17 +19,28 @@ using Wide = hn::CappedTag<double, lanes / 2>;
 /// Sixteen sums need the thirty-two registers of AVX-512.
 constexpr std::size_t wide_vectors = hn::MaxLanes(Wide()) == lanes / 2 ? 4 : panel_vectors;
 
-/// out += a b, where `a` has `rows` rows and is laid out as Left says.
+/// out += a b, on `rows` rows of `a`.
+template <class T>
+HWY_INLINE void add_product(Left<T> a, std::size_t rows, const BasicBlock<T>& b, T* out) {
+  std::size_t row = 0;
+  for (; row + panel_rows <= rows; row += panel_rows, a.data += panel_rows * a.row_step) {
+    add_panel<panel_rows, wide_vectors, T>(a, b, out + row * b.columns, b.columns);
+  }
+  for (; row < rows; ++row, a.data += a.row_step)
+    add_panel<1, row_vectors, T>(a, b, out + row * b.columns, 0);
+}
+
 void add_wide_product(const double* a, std::size_t row_step, std::size_t inner_step,
                       std::size_t rows, const BasicBlock<double>& b, double* out) {
-  std::size_t row = 0;
-  for (; row + panel_rows <= rows; row += panel_rows) {
-    add_panel<panel_rows, wide_vectors, double>({a + row * row_step, row_step, inner_step}, b,
-                                                out + row * b.columns, b.columns);
-  }
-  for (; row < rows; ++row) {
-    add_panel<1, row_vectors, double>({a + row * row_step, 0, inner_step}, b, out + row * b.columns,
-                                      0);
+  add_product<double>({a, row_step, inner_step}, rows, b, out);
+}
+
+void add_narrow_product(const Block& a, const Block& b, float* out) {
+  constexpr std::size_t band = 64;  // Rows of `b` that stay in a near cache together.
+  for (std::size_t first = 0; first < b.rows; first += band) {
+    add_product<float>(
+        {a.data + first, a.stride, 1}, a.rows,
+        {b.data + first * b.stride, std::min(band, b.rows - first), b.columns, b.stride}, out);
   }
 }
 
@@ -88,12 +100,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pairstream::simd {
 
+HWY_EXPORT(add_narrow_product);
 HWY_EXPORT(add_wide_product);
 HWY_EXPORT(dot_wide_rows);
 HWY_EXPORT(multiply_entries);
 HWY_EXPORT(outer_gap);
 HWY_EXPORT(scale_outer);
 HWY_EXPORT(widen);
+
+void multiply(const Block& a, const Block& b, Matrix& out) {
+  out.reset(a.rows, b.columns);
+  HWY_DYNAMIC_DISPATCH(add_narrow_product)(a, b, out.values().data());
+}
 
 void multiply(const Dense& a, const Dense& b, Dense& out) {
   out.reset(a.rows(), b.columns());
@@ -118,14 +136,6 @@ void add_rows(const Dense& a, std::span<const double> coefficients, std::span<do
 
 void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out) {
   HWY_DYNAMIC_DISPATCH(dot_wide_rows)(a, x.data(), out.data());
-}
-
-void transpose(const Dense& a, Dense& out) {
-  out.reset(a.columns(), a.rows());
-  for (std::size_t j = 0; j < a.columns(); ++j) {
-    const std::span<double> row = out[j];
-    for (std::size_t i = 0; i < a.rows(); ++i) row[i] = a[i][j];
-  }
 }
 
 Dense transposed(const Dense& a) {

@@ -4,7 +4,8 @@
 
 #include "simd/matrix.hpp"
 
-// Matrix algebra in double precision. An `out` is reshaped, and must not be one of the inputs.
+// General matrix products, and algebra in double precision.
+// An `out` is reshaped, and must not be one of the inputs.
 namespace pairstream::simd {
 
 using Doubles = Aligned<double>;
@@ -17,6 +18,7 @@ inline void reshape(Dense& a, std::size_t rows, std::size_t columns) {
 
 /// out = a b. Only the first b.rows() columns of `a` are read.
 void multiply(const Dense& a, const Dense& b, Dense& out);
+void multiply(const Block& a, const Block& b, Matrix& out);
 [[nodiscard]] Dense product(const Dense& a, const Dense& b);
 /// sum += a' b, for the first sum.rows() columns of `a`.
 void add_transposed_product(const Dense& a, const Dense& b, Dense& sum);
@@ -24,7 +26,15 @@ void add_transposed_product(const Dense& a, const Dense& b, Dense& sum);
 void add_rows(const Dense& a, std::span<const double> coefficients, std::span<double> sum);
 /// out[i] = a[i] . x
 void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out);
-void transpose(const Dense& a, Dense& out);
+
+template <class T>
+void transpose(const BasicMatrix<T>& a, BasicMatrix<T>& out) {
+  out.reset(a.columns(), a.rows());
+  for (std::size_t j = 0; j < a.columns(); ++j) {
+    const std::span<T> row = out[j];
+    for (std::size_t i = 0; i < a.rows(); ++i) row[i] = a[i][j];
+  }
+}
 [[nodiscard]] Dense transposed(const Dense& a);
 
 // These take padded arrays of one length.

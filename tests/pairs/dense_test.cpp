@@ -32,7 +32,18 @@ void check_products(std::size_t rows, std::size_t width) {
   CHECK(agree(product(a, square), plain(a).lazyProduct(plain(square))));
   CHECK(plain(transposed(a)).leftCols(rows) == plain(a).transpose());
 
-  Dense sum = square;
+  const auto narrowed = [](const Dense& wide) {
+    Matrix narrow(wide.rows(), wide.columns());
+    std::ranges::copy(wide.values(), narrow.values().begin());
+    return narrow;
+  };
+  Matrix narrow;
+  multiply(narrowed(a), narrowed(square), narrow);
+  Dense sum(rows, width);
+  widen(narrow.values(), sum.values());
+  CHECK((plain(sum) - plain(product(a, square))).norm() < 1e-4);  // Single precision.
+
+  sum = square;
   add_transposed_product(a, b, sum);
   CHECK(agree(sum, plain(square) + plain(a).transpose().lazyProduct(plain(b))));
 
