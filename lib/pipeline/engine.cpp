@@ -94,7 +94,7 @@ RankerStep Stream::Impl::teach(Key& key, const Observation& observation, const R
   auto& model = key.model ? key.model : state_.model;
   if (!model) return {.score = missing, .rank = missing};
   const auto common = key.model && observation.id.empty() ? Lock() : hold(common_);
-  const pipeline::Tutor tutor{model->write(), state_.counts, report, state_.frozen};
+  const pipeline::Tutor tutor{model->write(), state_.counts, report, state_.frozen, threaded_};
   if (state_.options.learning == Learning::failures) {
     return tutor.by_failure(observation, key.machine.write());
   }

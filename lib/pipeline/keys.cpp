@@ -47,8 +47,7 @@ void StreamState::check_room(std::string_view key, std::size_t count) const {
   if (keys->size() + count > capacity()) {
     throw InvalidInput(
         fmt::format("there is no room for the new key \"{}\": the memory cap holds {} keys; raise "
-                    "max_bytes, or "
-                    "drop idle keys",
+                    "max_bytes, or drop idle keys",
                     key, capacity()));
   }
 }

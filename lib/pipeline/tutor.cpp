@@ -20,6 +20,14 @@ std::uint64_t waiting_name(std::string_view key, std::string_view id) {
   return hash_text(id, hash_text(key));
 }
 
+void Tutor::count(std::uint64_t& total, std::uint64_t amount) const {
+  if (threaded) {
+    bump(total, amount);
+  } else {
+    total += amount;  // An atomic addition would be 2% of a row's cost.
+  }
+}
+
 RankerStep Tutor::score(Row readings) const {
   if (readings.empty()) return {.score = missing, .rank = missing};
   return appraise(model.serving(), readings);
@@ -34,7 +42,7 @@ HeldRow Tutor::held(const Observation& observation, const RankerStep& step) cons
 }
 
 void Tutor::teach(const HeldRow& row, Outcome outcome) const {
-  bump(counts.labelled);
+  count(counts.labelled);
   model.take({row.readings, outcome, {row.row, report.key.value_or(""), row.time}, row.score},
              frozen, report);
 }
@@ -42,10 +50,10 @@ void Tutor::teach(const HeldRow& row, Outcome outcome) const {
 RankerStep Tutor::at_once(const Observation& observation) const {
   if (std::isnan(observation.outcome.value)) return score(observation.readings);
   if (observation.readings.empty()) {
-    if (observation.status != Status::stopped) bump(counts.unmatched);
+    if (observation.status != Status::stopped) count(counts.unmatched);
     return score({});
   }
-  bump(counts.labelled);
+  count(counts.labelled);
   const RowOrigin origin{report.row, report.key.value_or(""), observation.time};
   return model.take({observation.readings, observation.outcome, origin}, frozen, report);
 }
@@ -54,11 +62,11 @@ RankerStep Tutor::after_delay(const Observation& observation, DelayLine& line) c
   const RankerStep step = score(observation.readings);
   const HeldRow due = line.due();
   if (std::isnan(observation.outcome.value)) {
-    if (due.row != 0) bump(counts.expired);
+    if (due.row != 0) count(counts.expired);
   } else if (due.row != 0) {
     teach(due, observation.outcome);
   } else {
-    bump(counts.unmatched);
+    count(counts.unmatched);
   }
   line.push(held(observation, step));
   return step;
@@ -74,13 +82,13 @@ RankerStep Tutor::by_id(const Observation& observation, WaitingRoom& room) const
     if (const auto early = room.take_outcome(name)) {
       teach(held(observation, step), *early);
     } else {
-      bump(counts.expired, room.hold(name, held(observation, step)));
+      count(counts.expired, room.hold(name, held(observation, step)));
     }
   } else if (labelled) {
     if (const auto row = room.take(name)) {
       teach(*row, observation.outcome);
     } else {
-      bump(counts.unmatched);
+      count(counts.unmatched);
       room.hold_outcome(name, observation.outcome);
     }
   }

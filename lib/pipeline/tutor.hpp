@@ -26,6 +26,7 @@ struct Tutor {
   StreamCounts& counts;
   const Reporter& report;
   bool frozen;
+  bool threaded;  ///< Whether other rows may be adding to the counts.
 
   [[nodiscard]] RankerStep at_once(const Observation& observation) const;
   [[nodiscard]] RankerStep after_delay(const Observation& observation, DelayLine& line) const;
@@ -33,6 +34,7 @@ struct Tutor {
   [[nodiscard]] RankerStep by_failure(const Observation& observation, Machine& machine) const;
 
  private:
+  void count(std::uint64_t& total, std::uint64_t amount = 1) const;
   [[nodiscard]] RankerStep score(Row readings) const;
   [[nodiscard]] HeldRow held(const Observation& observation, const RankerStep& step) const;
   void teach(const HeldRow& row, Outcome outcome) const;

@@ -49,6 +49,14 @@ def test_time_to_failure_is_the_same_in_any_spelling_of_the_date(spelling, fleet
     assert pairstream(*FAILURES, stdin=to_csv(dated(fleet[:3000], spelling))).scores == expected
 
 
+def test_a_date_that_begins_like_the_one_before_is_another_day():
+    days = [("a", 1), ("b", 1), ("b", 1), ("b", 12), ("b", 12)]
+    rows = [{"key": key, "time": f"2024-03-{day} 08:00", "x": 0.5} for key, day in days]
+    watch = ["watch", "--key", "key", "--time", "time", "--stale-time", 86400]
+    events = pairstream(*watch, stdin=to_csv(rows)).events
+    assert [(event["type"], event["key"], event["row"]) for event in events] == [("stale", "a", 5)]
+
+
 def test_an_ambiguous_date_asks_for_its_format_only_when_it_matters(fleet):
     text = to_csv(dated(fleet[:100], "%d/%m/%Y %H:%M"))
     assert "--date-format" in pairstream(*FAILURES, stdin=text, status=1).err

@@ -209,6 +209,24 @@ def test_a_text_outcome_and_a_repeated_name_are_refused():
     assert "position" in pairstream("run", "--target", "y", stdin="a,y,y\n1,2,3\n", status=2).err
 
 
+@pytest.mark.parametrize("key", ["plain", " padded ", "a,b", '"', 'x","y', '5" pipe', "two\nlines"])
+def test_a_quoted_cell_is_its_text_whatever_it_holds(key):
+    cell = '"' + key.replace('"', '""') + '"'
+    text = f'"a",note,key,y\n"1.5","", {cell} ,1\n2,6" pipe,{cell},"0"\n'
+    result = pairstream("run", "--target", "y", "--key", "key", stdin=text)
+    assert [row["key"] for row in result.rows] == [key, key]
+    assert None not in result.scores
+
+
+def test_the_widest_input_is_found_again_in_another_order_and_case(state):
+    names = [f"sensor_{j}" for j in range(4096)]
+    rows = [{name: (i * j) % 7 + 0.5 for j, name in enumerate(names)} for i in range(3)]
+    pairstream("watch", "--state", state, stdin=to_csv(rows))
+    changed = [{name.upper(): row[name] for name in reversed(names)} for row in rows]
+    pairstream("watch", "--state", state, stdin=to_csv(changed))
+    assert inspect(state)["columns"] == names
+
+
 def test_a_date_and_a_time_apart_are_passed_on_together():
     text = "Date;Time;a;y\n10/03/2004;18.00.00;2,5;1\n"
     result = pairstream("run", "--target", "y", "--time", "Date,Time", stdin=text)

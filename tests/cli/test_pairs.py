@@ -97,6 +97,11 @@ def test_what_does_not_fit_the_checkpoint_is_refused_by_name(state):
     )
 
 
+def test_first_wins_is_refused_for_a_saved_model_of_another_form(state):
+    pairs(games(50), "--target", "won", "--form", "symmetric", "--state", state)
+    assert "antisymmetric" in pairs(games(50), "--first-wins", "--state", state, status=1).err
+
+
 def test_bad_usage_names_the_remedy(state):
     records = games(20)
     assert "--target" in pairs(records, status=2).err

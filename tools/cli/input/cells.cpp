@@ -109,12 +109,12 @@ bool MissingValues::holds(std::string_view trimmed) const {
 
 Cell read_cell(std::string_view text, const MissingValues& missing_values) {
   text = trim(text);
-  // A plain number without three digits after a point reads the same wherever it was written.
-  if (double value = 0; read_plain_number(text, '.', value) && !std::isnan(value) &&
-                        !missing_values.holds(value) &&
-                        (text.size() < 4 || text[text.size() - 4] != '.')) {
-    const bool has_point = text.find('.') != std::string_view::npos;
-    return has_point ? Cell{Cell::Kind::number, value, std::nullopt} : number_cell(value);
+  if (double value = 0;
+      read_plain_number(text, '.', value) && !std::isnan(value) && !missing_values.holds(value)) {
+    if (text.find('.') == std::string_view::npos) return number_cell(value);
+    // Only before three digits could the point be a thousands mark.
+    const bool could_group = text.size() > 4 && text[text.size() - 4] == '.';
+    return {Cell::Kind::number, value, could_group ? read_number(text, ',') : std::nullopt};
   }
   if (missing_values.holds(text)) return {};
   if (is_one_of(text, "true yes on")) return number_cell(1);

@@ -81,7 +81,7 @@ std::string lower_case(std::string_view text) {
 
 bool is_one_of(std::string_view text, std::string_view choices) {
   while (!choices.empty()) {
-    const std::string_view word = choices.substr(0, choices.find(' '));
+    const std::string_view word = {choices.begin(), std::ranges::find(choices, ' ')};
     if (std::ranges::equal(text, word, {}, to_lower)) return true;
     choices.remove_prefix(std::min(choices.size(), word.size() + 1));
   }

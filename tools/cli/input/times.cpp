@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <tuple>
 
 #include "errors.hpp"
 #include "input/cells.hpp"
@@ -69,16 +70,21 @@ double read_time_of_day(std::string_view text) {
   return 60 * (60 * hours + minutes) + seconds - read_zone(text);
 }
 
-std::optional<double> read_date(std::string_view text, const std::string& format) {
+struct Day {
+  double midnight;
+  std::string_view text;
+};
+
+/// The date with which `text` begins.
+std::optional<Day> read_day(std::string_view text, const std::string& format) {
   constexpr date::year earliest{1000};     // "%Y" would also read the 24 of "24/07/20".
   thread_local std::istringstream stream;  // Building one costs more than the parse.
   stream.clear();
   stream.str(std::string(text));
   date::year_month_day day{};
   if (!date::from_stream(stream, format.c_str(), day) || day.year() < earliest) return std::nullopt;
-  const double time = read_time_of_day(stream.eof() ? "" : text.substr(stream.tellg()));
-  if (std::isnan(time)) return std::nullopt;
-  return std::chrono::duration<double>(date::sys_days(day).time_since_epoch()).count() + time;
+  return Day{std::chrono::duration<double>(date::sys_days(day).time_since_epoch()).count(),
+             stream.eof() ? text : text.substr(0, stream.tellg())};
 }
 
 }  // namespace
@@ -134,26 +140,30 @@ DateReader::DateReader(const std::string& date_format, std::span<const std::stri
 }
 
 std::optional<double> DateReader::seconds(std::string_view text) {
-  if (text == last_text_) return last_seconds_;
+  if (!day_.empty() && text.starts_with(day_)) {
+    const double time = read_time_of_day(text.substr(day_.size()));
+    if (!std::isnan(time)) return midnight_ + time;
+  }
   const std::vector<double> readings = narrow(text);
   if (std::ranges::adjacent_find(readings, std::not_equal_to()) != readings.end()) {
     throw UnreadableInput(
         fmt::format("the date {} could be '{}' or '{}'; say which with --date-format", quote(text),
                     formats_[0], formats_[1]));
   }
-  last_text_ = text;
-  last_seconds_ = readings.empty() ? std::nullopt : std::optional(readings[0]);
-  return last_seconds_;
+  return readings.empty() ? std::nullopt : std::optional(readings[0]);
 }
 
 std::vector<double> DateReader::narrow(std::string_view text) {
   std::vector<double> readings;
   std::vector<std::string> fitting;
   for (const std::string& format : formats_) {
-    if (const auto reading = read_date(text, format)) {
-      readings.push_back(*reading);
-      fitting.push_back(format);
-    }
+    const std::optional<Day> day = read_day(text, format);
+    if (!day) continue;
+    const double time = read_time_of_day(text.substr(day->text.size()));
+    if (std::isnan(time)) continue;
+    readings.push_back(day->midnight + time);
+    fitting.push_back(format);
+    if (formats_.size() == 1) std::tie(day_, midnight_) = std::pair(day->text, day->midnight);
   }
   if (!fitting.empty()) formats_ = std::move(fitting);
   return readings;

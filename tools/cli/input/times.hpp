@@ -29,8 +29,9 @@ class DateReader {
   std::vector<double> narrow(std::string_view text);
 
   std::vector<std::string> formats_;
-  std::string last_text_;  // The machines of a fleet often report at the same time.
-  std::optional<double> last_seconds_;
+  // The last date, once only one format fits. It is slow to read, and most rows share it.
+  std::string day_;
+  double midnight_ = 0;
 };
 
 }  // namespace pairstream::cli
