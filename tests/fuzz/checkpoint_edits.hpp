@@ -55,17 +55,23 @@ struct Edit {
   void apply(std::vector<std::uint8_t>& bytes) const {
     switch (method % 6) {
       case 0:
-        return bytes.resize(8 * odd(bytes.size() / 8) % (2 * bytes.size() + 512));
+        bytes.resize(8 * odd(bytes.size() / 8) % (2 * bytes.size() + 512));
+        break;
       case 1:
-        return overwrite<double, double>(bytes);
+        overwrite<double, double>(bytes);
+        break;
       case 2:
-        return overwrite<float, double>(bytes);
+        overwrite<float, double>(bytes);
+        break;
       case 3:
-        return overwrite<std::uint64_t, std::uint64_t>(bytes);
+        overwrite<std::uint64_t, std::uint64_t>(bytes);
+        break;
       case 4:
-        return overwrite<std::uint32_t, std::uint64_t>(bytes);
+        overwrite<std::uint32_t, std::uint64_t>(bytes);
+        break;
       default:
-        return overwrite<std::uint8_t, std::uint64_t>(bytes);
+        overwrite<std::uint8_t, std::uint64_t>(bytes);
+        break;
     }
   }
 

@@ -6,12 +6,17 @@
 
 namespace pairstream::cli {
 
+class BatchRing::Worker : public boost::asio::thread_pool {
+ public:
+  Worker() : thread_pool(1) {}
+};
+
 BatchRing::BatchRing(Stage work, Stage write) : work_(std::move(work)), write_(std::move(write)) {}
 
 BatchRing::~BatchRing() = default;
 
 void BatchRing::hand_over() {
-  if (!worker_) worker_ = std::make_unique<boost::asio::thread_pool>(1);
+  if (!worker_) worker_ = std::make_unique<Worker>();
   Slot& slot = slots_.at(next_);
   std::packaged_task<void()> task([this, &slot] { work_(slot.batch); });
   slot.worked = task.get_future();

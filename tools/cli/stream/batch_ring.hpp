@@ -7,10 +7,6 @@
 
 #include "stream/row_batch.hpp"
 
-namespace boost::asio {
-class thread_pool;  // NOLINT(readability-identifier-naming)
-}  // namespace boost::asio
-
 namespace pairstream::cli {
 
 /// Batches that go round: the caller fills one, a second thread works on it, and the caller writes
@@ -34,13 +30,15 @@ class BatchRing {
     std::future<void> worked;
   };
 
+  class Worker;
+
   void write(Slot& slot);
 
   Stage work_;
   Stage write_;
   std::array<Slot, 4> slots_;
   std::size_t next_ = 0;
-  std::unique_ptr<boost::asio::thread_pool> worker_;  // Last, so that it ends before the slots do.
+  std::unique_ptr<Worker> worker_;  // Last, so that it ends before the slots do.
 };
 
 }  // namespace pairstream::cli
