@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <string>
+#include <tuple>
+#include <utility>
 
 #include "commands/commands.hpp"
 #include "errors.hpp"
@@ -32,13 +35,13 @@ class SavedModels {
     }
     columns_ = stream.schema().columns;
     if (stream.fleet_options().value_or(FleetOptions()).model_per_key) {
-      by_key_ = std::move(stream);
+      by_key_ = std::make_unique<Stream>(std::move(stream));
     } else {
       model_ = stream.snapshot();
     }
   }
 
-  [[nodiscard]] bool per_key() const { return by_key_.has_value(); }
+  [[nodiscard]] bool per_key() const { return by_key_ != nullptr; }
 
   /// The model's own columns. A bare Ranker has no names for them, so it takes the features.
   [[nodiscard]] Features features(Reader& reader, const FeatureOptions& options) const {
@@ -61,16 +64,22 @@ class SavedModels {
     return features;
   }
 
-  /// Throws InvalidInput if there is none.
-  const Ranker& serving(std::string_view key) {
-    if (by_key_) model_ = by_key_->snapshot(key);
-    if (!model_) throw InvalidInput(fmt::format("there is no model for the key {}", quote(key)));
-    return *model_;
+  /// The score and its rank. Throws InvalidInput if the key has no model.
+  [[nodiscard]] std::pair<double, double> score(Row readings, std::string_view key) const {
+    if (model_) {
+      const double score = model_->score(readings);
+      return {score, model_->rank_of_score(score)};
+    }
+    double score = missing;
+    double rank = missing;
+    by_key_->score({readings, readings.size()}, {&score, 1}, {&rank, 1}, key);
+    if (std::isnan(score)) throw InvalidInput("there is no model for the key " + quote(key));
+    return {score, rank};
   }
 
  private:
   std::vector<std::string> columns_;
-  std::optional<Stream> by_key_;
+  std::unique_ptr<const Stream> by_key_;
   std::shared_ptr<const Ranker> model_;
 };
 
@@ -84,7 +93,7 @@ struct ScoreSettings {
 
 class ScoreFeed final : public Feed {
  public:
-  ScoreFeed(const ScoreSettings& settings, RowLoop& loop, SavedModels& models, Output& output)
+  ScoreFeed(const ScoreSettings& settings, RowLoop& loop, const SavedModels& models, Output& output)
       : settings_(&settings),
         reader_(&loop.reader()),
         tally_(&loop.tally()),
@@ -101,10 +110,8 @@ class ScoreFeed final : public Feed {
     double rank = missing;
     try {
       const Row readings = features_.read();
-      const Ranker& model = models_->serving(labels_.key());
       const double outcome = target_ ? reader_->number(*target_) : missing;
-      score = model.score(readings);
-      rank = model.rank_of_score(score);
+      std::tie(score, rank) = models_->score(readings, labels_.key());
       if (target_) meter_.update(score, outcome);
     } catch (const InvalidInput& error) {
       tally_->count_bad_row(tally_->rows(), reader_->line(), error.what());
@@ -120,7 +127,7 @@ class ScoreFeed final : public Feed {
   const ScoreSettings* settings_;
   Reader* reader_;
   Tally* tally_;
-  SavedModels* models_;
+  const SavedModels* models_;
   Output* output_;
   Labels labels_;
   std::optional<Column> target_;
@@ -140,7 +147,7 @@ class ScoreCommand final : public Command {
   }
 
   void run() override {
-    SavedModels models =
+    const SavedModels models =
         load_state(settings_.state, [](ByteView checkpoint) { return SavedModels(checkpoint); });
     if (models.per_key() && settings_.labels.key.empty()) {
       throw InvalidState(settings_.state +
