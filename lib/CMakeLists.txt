@@ -4,6 +4,8 @@ find_package(fmt 8 CONFIG REQUIRED)
 find_package(hwy 1.0 CONFIG REQUIRED)
 find_package(nlohmann_json 3.10 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(CBOR_LIBRARY cbor REQUIRED) # Older releases come with no CMake package.
+find_path(CBOR_INCLUDE_DIR cbor.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(pairstream STATIC ${sources})
@@ -14,9 +16,10 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(pairstream SYSTEM PRIVATE ${CBOR_INCLUDE_DIR})
 target_link_libraries(
   pairstream
-  PRIVATE fmt::fmt hwy::hwy ZLIB::ZLIB
+  PRIVATE fmt::fmt hwy::hwy ZLIB::ZLIB ${CBOR_LIBRARY}
           # Header-only, so a program that links the installed library does not need them.
           $<BUILD_INTERFACE:Boost::headers>
           $<BUILD_INTERFACE:Eigen3::Eigen>

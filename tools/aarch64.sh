@@ -12,7 +12,7 @@ if [[ ! -d $root/usr ]]; then
   apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::Cache="$root"
     -o Dir::State::lists="$root/lists" -o Dir::State::status=/dev/null -o APT::Sandbox::User="$(id -un)")
   "${apt[@]}" update
-  (cd "$root" && "${apt[@]}" download libfmt9 libfmt-dev libhwy1 libhwy-dev \
+  (cd "$root" && "${apt[@]}" download libcbor0.8 libcbor-dev libfmt9 libfmt-dev libhwy1 libhwy-dev \
     librapidcheck-dev zlib1g zlib1g-dev doctest-dev libeigen3-dev nlohmann-json3-dev)
   for package in "$root"/*.deb; do dpkg-deb --extract "$package" "$root"; done
 fi

@@ -33,7 +33,7 @@ class Archive {
  public:
   /// An empty archive, for saving.
   Archive();
-  /// The fields of a checkpoint, for loading. Throws InvalidState with the cause.
+  /// The fields of a checkpoint, which it borrows, for loading. Throws InvalidState with the cause.
   Archive(ByteView checkpoint, std::string_view kind);
   /// Ends the saving, and gives the checkpoint.
   [[nodiscard]] Bytes seal(std::string_view kind);
@@ -146,7 +146,9 @@ class Archive {
 
  private:
   void integer(std::string_view name, std::uint64_t& value);
-  /// Saves `bytes` and returns them, or returns the bytes that were saved, until the next call.
+  /// Saves `value` and returns it, or returns the one that was saved.
+  template <class T>
+  T exchange(std::string_view name, T value);
   ByteView blob(std::string_view name, ByteView bytes);
 
   struct Fields;
