@@ -110,7 +110,7 @@ class Ranker {
 
  private:
   friend class ExactFit;
-  explicit Ranker(const Learner& learner);
+  explicit Ranker(Learner learner);
 
   struct Impl;
   detail::Box<Impl> impl_;

@@ -1,6 +1,7 @@
 #include "features/quantiles.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <functional>
 
@@ -20,7 +21,7 @@ constexpr std::size_t most_gaps = 5;
 }  // namespace
 
 Quantiles::Quantiles(std::vector<double>& readings) {
-  std::ranges::sort(readings);
+  boost::sort::pdqsort(readings.begin(), readings.end());
   values_.reserve(readings.size());
   cumulative_.reserve(readings.size());
   double total = 0;

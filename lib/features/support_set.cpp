@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "simd/cholesky.hpp"
@@ -12,7 +13,7 @@
 namespace pairstream {
 namespace {
 
-constexpr std::size_t candidates_per_centre = 4;
+constexpr std::size_t candidates_per_centre = 3;
 
 /// A row that is represented this well adds nothing but rounding error to single precision.
 constexpr float smallest_residual = 1e-4F;
@@ -21,25 +22,27 @@ constexpr float smallest_residual = 1e-4F;
 constexpr float padding_coordinate = 1e16F;
 
 constexpr std::size_t most_sensitivity_rows = 256;
-constexpr std::size_t rows_per_run = 32;
 
-/// Draws an index in proportion to its entry, or gives weights.size() if all are zero.
-std::size_t draw_index(std::span<const float> weights, Random& random) {
-  float left = static_cast<float>(random.uniform()) * std::reduce(weights.begin(), weights.end());
-  std::size_t drawn = weights.size();
-  for (std::size_t i = 0; i < weights.size() && left >= 0; ++i) {
-    if (weights[i] > 0) drawn = i;
-    left -= weights[i];
+/// Draws an index in proportion to its entry, or nothing if all are zero. It draws a lane and then
+/// an entry of that lane, since the lanes' sums can be taken side by side.
+std::optional<std::size_t> draw_index(std::span<const float> padded_weights, Random& random) {
+  const auto draw = [&](std::span<const float> weights, std::size_t step, float total) {
+    float left = static_cast<float>(random.uniform()) * total;
+    std::size_t drawn = 0;
+    for (std::size_t i = 0; i < weights.size() && left >= 0; i += step) {
+      if (weights[i] > 0) drawn = i;
+      left -= weights[i];
+    }
+    return drawn;
+  };
+  std::array<float, simd::lanes> sums{};
+  for (std::size_t first = 0; first < padded_weights.size(); first += simd::lanes) {
+    for (std::size_t k = 0; k < simd::lanes; ++k) sums[k] += padded_weights[first + k];
   }
-  return drawn;
-}
-
-void copy_column(const simd::Matrix& matrix, std::size_t column, std::span<float> out) {
-  for (std::size_t k = 0; k < matrix.rows(); ++k) out[k] = matrix[k][column];
-}
-
-void set_column(simd::Matrix& matrix, std::size_t column, std::span<const float> values) {
-  for (std::size_t k = 0; k < matrix.rows(); ++k) matrix[k][column] = values[k];
+  const float total = std::reduce(sums.begin(), sums.end());
+  if (total == 0) return std::nullopt;
+  const std::size_t lane = draw(sums, 1, total);
+  return lane + draw(padded_weights.subspan(lane), simd::lanes, sums[lane]);
 }
 
 }  // namespace
@@ -62,18 +65,11 @@ SupportSet::SupportSet(Scaler scaler, Kernel kernel, double gamma, std::span<con
   for (float& factor : stretch_) factor /= static_cast<float>(root_d);
   rate_ = static_cast<float>(gamma * root_d * (kernel.shape == KernelShape::gaussian ? root_d : 1));
 
-  const std::size_t count = std::min(rows.size(), candidates_per_centre * budget);
-  simd::Matrix candidates(rows.width(), count);
-  simd::Floats z(rows.width());
-  for (std::size_t i = 0; i < count; ++i) {
-    place(rows[i * rows.size() / count], z.data());
-    set_column(candidates, i, z);
-  }
-  const std::vector<std::size_t> chosen = pivots(candidates, count, budget, random);
+  const simd::Matrix candidates = place_some(rows, candidates_per_centre * budget);
+  const std::vector<std::size_t> chosen = pivots(candidates, budget, random);
   make_room(chosen.size());
-  for (std::size_t i = 0; i < size_; ++i) {
-    copy_column(candidates, chosen[i], z);
-    set_column(centres_, i, z);
+  for (std::size_t k = 0; k < centres_.rows(); ++k) {
+    for (std::size_t i = 0; i < size_; ++i) centres_[k][i] = candidates[chosen[i]][k];
   }
 }
 
@@ -83,73 +79,82 @@ void SupportSet::make_room(std::size_t size) {
   std::ranges::fill(centres_.values(), padding_coordinate);
 }
 
-std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std::size_t count,
-                                            std::size_t budget, Random& random) const {
-  simd::Matrix factor(std::min(budget, count), count);
-  simd::Floats residual(count, 1);
-  simd::Floats z(candidates.rows());
+simd::Matrix SupportSet::place_some(Rows rows, std::size_t most) const {
+  simd::Matrix placed(std::min(rows.size(), most), rows.width());
+  for (std::size_t i = 0; i < placed.rows(); ++i) {
+    place(rows[i * rows.size() / placed.rows()], placed[i].data());
+  }
+  return placed;
+}
+
+std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std::size_t budget,
+                                            Random& random) const {
+  const simd::Matrix columns = simd::transposed(candidates, scaler_.dimension());
+  simd::Matrix factor(std::min(budget, candidates.rows()), candidates.rows());
+  simd::Floats residual(factor.columns());
+  std::fill_n(residual.begin(), candidates.rows(), 1);
+  simd::Floats overlaps(factor.rows());
 
   std::vector<std::size_t> chosen;
-  while (chosen.size() < factor.rows()) {
-    const std::size_t pivot = draw_index(residual, random);
-    if (pivot == count) break;
-    const std::span<float> row = factor[chosen.size()];
-    copy_column(candidates, pivot, z);
-    radial(z.data(), candidates, row.data());
-    simd::eliminate(factor, pivot, {0, chosen.size()}, factor, {chosen.size(), 1});
-    const float normaliser = 1 / std::sqrt(residual[pivot]);
+  for (std::size_t k = 0; k < factor.rows(); ++k) {
+    const auto pivot = draw_index(residual, random);
+    if (!pivot) break;
+    const std::span<float> row = factor[k];
+    simd::radial_row(candidates[*pivot].data(), radial(columns), row.data());
+    for (std::size_t j = 0; j < k; ++j) overlaps[j] = -factor[j][*pivot];
+    simd::add_rows(factor.block(0, k), overlaps, row);
 
-    for (std::size_t i = 0; i < count; ++i) {
+    const float normaliser = 1 / std::sqrt(residual[*pivot]);
+    for (std::size_t i = 0; i < candidates.rows(); ++i) {
       row[i] *= normaliser;
       const float left = residual[i] - row[i] * row[i];
       residual[i] = left > smallest_residual ? left : 0;
     }
-    residual[pivot] = 0;
-    chosen.push_back(pivot);
+    residual[*pivot] = 0;
+    chosen.push_back(*pivot);
   }
   return chosen;
 }
 
-void SupportSet::radial(const float* z, const simd::Matrix& centres, float* out) const {
-  simd::radial_row(z, centres, rate_, kernel_.shape == KernelShape::laplacian, out);
+void SupportSet::place_as_features(Row row, float* linear) const {
+  std::fill_n(linear + simd::padded(linear_) - simd::lanes, simd::lanes, 0.F);
+  place(row, linear);
 }
 
 void SupportSet::features(Row row, std::span<float> out) const {
   float* linear = out.data() + centres_.columns();
   if (linear_ == row.size()) {
-    // The usual case: the coordinates are the linear features, so they are made in place.
-    std::fill_n(&out[width() - simd::lanes], simd::lanes, 0.F);
-    place(row, linear);
-    radial(linear, centres_, out.data());
+    place_as_features(row, linear);
+    simd::radial_row(linear, radial(centres_), out.data());
     return;
   }
   std::array<float, max_dimension> z;
   place(row, z.data());
-  radial(z.data(), centres_, out.data());
+  simd::radial_row(z.data(), radial(centres_), out.data());
   if (linear_ == 0) return;
   std::fill_n(linear, max_linear, 0.F);
   for (std::size_t k = 0; k < row.size(); ++k) linear[k % max_linear] += z[k];
 }
 
-void SupportSet::features(Rows rows, std::span<float> out) const {
+void SupportSet::features(std::span<const Row> rows, std::span<float> out) const {
   const std::size_t stride = width();
-  if (linear_ != rows.width()) {
+  if (linear_ != scaler_.dimension()) {
     for (std::size_t i = 0; i < rows.size(); ++i) features(rows[i], out.subspan(i * stride));
     return;
   }
-  // A row's kernel values wait on the root and the division in its coordinates. Placing a run of
+  // A row's kernel values wait on the root and the division in its coordinates. Placing all the
   // rows first lets those waits overlap.
-  const simd::Units units = scaler_.units(stretch_.data(), kernel_.linear);
-  const std::size_t count = rows.size();
-  for (std::size_t first = 0; first < count; first += rows_per_run) {
-    const std::size_t end = std::min(first + rows_per_run, count);
-    for (std::size_t i = first; i < end; ++i) {
-      std::fill_n(&out[(i + 1) * stride - simd::lanes], simd::lanes, 0.F);
-      simd::standardise(rows[i], units, &out[i * stride + centres_.columns()]);
-    }
-    for (std::size_t i = first; i < end; ++i) {
-      radial(&out[i * stride + centres_.columns()], centres_, &out[i * stride]);
-    }
+  float* linear = out.data() + centres_.columns();
+  for (std::size_t i = 0; i < rows.size(); ++i) place_as_features(rows[i], linear + i * stride);
+  simd::radial_rows({linear, rows.size(), linear_, stride}, radial(centres_), out.data(), stride);
+}
+
+void SupportSet::features(Rows rows, std::span<float> out) const {
+  std::array<Row, 32> run;
+  for (std::size_t first = 0; first < rows.size(); first += run.size()) {
+    const std::size_t count = std::min(run.size(), rows.size() - first);
+    for (std::size_t i = 0; i < count; ++i) run[i] = rows[first + i];
+    features(std::span(run).first(count), out.subspan(first * width()));
   }
 }
 
@@ -159,46 +164,60 @@ simd::Matrix SupportSet::features(Rows rows) const {
   return all;
 }
 
-std::vector<double> SupportSet::sensitivity(std::span<const float> weights, Rows rows) const {
-  const std::size_t count = std::min<std::size_t>(rows.size(), most_sensitivity_rows);
+std::vector<double> SupportSet::sensitivity(simd::Block weights, Rows rows) const {
+  const simd::Matrix placed = place_some(rows, most_sensitivity_rows);
+  // The kernel's slope towards each centre, over the distance to it.
+  simd::Matrix steepness(placed.rows(), centres_.columns());
+  simd::radial_rows(placed, radial(centres_), steepness.values().data(), steepness.columns());
+  for (float& value : steepness.values()) {
+    value *= kernel_.shape == KernelShape::gaussian
+                 ? 2 * rate_
+                 : rate_ * rate_ / std::max(-std::log(value), 1e-3F);
+  }
+  const simd::Matrix points = simd::transposed(centres_);
   std::vector<double> squares(rows.width());
-  simd::Floats z(rows.width());
-  simd::Floats pulls(centres_.columns());
-  simd::Floats towards(rows.width());
-  for (std::size_t i = 0; i < count; ++i) {
-    place(rows[i * rows.size() / count], z.data());
-    radial(z.data(), centres_, pulls.data());
-    float total = 0;
-    for (std::size_t c = 0; c < pulls.size(); ++c) {
-      // The kernel's slope towards a centre, over the distance to it.
-      const float steepness = kernel_.shape == KernelShape::gaussian
-                                  ? 2 * rate_
-                                  : rate_ * rate_ / std::max(-std::log(pulls[c]), 1e-3F);
-      pulls[c] = c < size_ ? pulls[c] * weights[c] * steepness : 0;
-      total += pulls[c];
+  simd::Floats pulls(size_);
+  simd::Floats linear(points.columns());
+  simd::Floats slopes;
+  for (std::size_t m = 0; m < weights.rows; ++m) {
+    const std::span model(weights.data + m * weights.stride, weights.columns);
+    for (std::size_t k = 0; k < rows.width() && kernel_.linear; ++k) {
+      linear[k] = model[centres_.columns() + k % max_linear];
     }
-    simd::dot_rows(centres_, pulls, towards);
-    for (std::size_t k = 0; k < z.size(); ++k) {
-      const float linear = kernel_.linear ? weights[centres_.columns() + k % max_linear] : 0;
-      const double slope = stretch_[k] * (towards[k] - total * z[k] + linear);
-      squares[k] += slope * slope / static_cast<double>(count);
+    for (std::size_t i = 0; i < placed.rows(); ++i) {
+      std::ranges::transform(model.first(size_), steepness[i], pulls.begin(), std::multiplies());
+      slopes = linear;
+      simd::add_rows(points.block(0, size_), pulls, slopes);
+      simd::add(slopes, -std::reduce(pulls.begin(), pulls.end()), placed[i]);
+      for (std::size_t k = 0; k < squares.size(); ++k) squares[k] += double{slopes[k]} * slopes[k];
     }
+  }
+  for (std::size_t k = 0; k < squares.size() && placed.rows() > 0; ++k) {
+    squares[k] *= stretch_[k] * stretch_[k] / static_cast<double>(placed.rows());
   }
   return squares;
 }
 
-simd::Matrix SupportSet::gram() const {
-  simd::Matrix gram = simd::identity(width());
-  simd::Floats z(centres_.rows());
-  for (std::size_t i = 0; i < size_; ++i) {
-    copy_column(centres_, i, z);
-    radial(z.data(), centres_, gram[i].data());
-  }
+simd::Matrix SupportSet::gram(std::size_t size) const {
+  simd::Matrix gram = simd::identity(size);
+  simd::radial_rows(simd::transposed(centres_).block(0, size_), radial(centres_),
+                    gram.values().data(), size);
   return gram;
 }
 
+simd::Matrix SupportSet::radial_whitener() const {
+  return simd::Cholesky(gram(centres_.columns()), 0).whiten(simd::identity(centres_.columns()));
+}
+
 simd::Matrix SupportSet::whitener() const {
-  return simd::Cholesky(gram(), 0).whiten(simd::identity(width()));
+  const simd::Matrix corner = radial_whitener();
+  simd::Matrix whole = simd::identity(width());
+  for (std::size_t i = 0; i < corner.rows(); ++i) std::ranges::copy(corner[i], whole[i].begin());
+  return whole;
+}
+
+simd::Matrix SupportSet::whitened(simd::Matrix features) const {
+  return simd::times_lower_transposed(std::move(features), radial_whitener());
 }
 
 void SupportSet::persist(state::Archive& archive) {

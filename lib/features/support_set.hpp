@@ -37,16 +37,23 @@ class SupportSet {
   /// Writes width() features. Cost: O(m d); no allocation.
   void features(Row row, std::span<float> out) const;
   /// The same values for each row, one after another in `out`, and about a third sooner.
+  void features(std::span<const Row> rows, std::span<float> out) const;
   void features(Rows rows, std::span<float> out) const;
   [[nodiscard]] simd::Matrix features(Rows rows) const;
 
-  /// Per column, the mean squared slope on `rows` of the model with these weights.
-  [[nodiscard]] std::vector<double> sensitivity(std::span<const float> weights, Rows rows) const;
+  /// Per column, the mean squared slope on `rows`, summed over the models that are rows of
+  /// `weights`.
+  [[nodiscard]] std::vector<double> sensitivity(simd::Block weights, Rows rows) const;
+  [[nodiscard]] std::vector<double> sensitivity(std::span<const float> weights, Rows rows) const {
+    return sensitivity({weights.data(), 1, weights.size(), 0}, rows);
+  }
 
   /// The matrix K of the norm: a model with weights a has |f|^2 = a' K a.
-  [[nodiscard]] simd::Matrix gram() const;
+  [[nodiscard]] simd::Matrix gram() const { return gram(width()); }
   /// A lower triangular W with W K W' = I. The features W k are orthonormal in the kernel's space.
   [[nodiscard]] simd::Matrix whitener() const;
+  /// W k for each row k.
+  [[nodiscard]] simd::Matrix whitened(simd::Matrix features) const;
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t width() const { return centres_.columns() + simd::padded(linear_); }
@@ -59,9 +66,18 @@ class SupportSet {
  private:
   void make_room(std::size_t size);
 
-  void radial(const float* z, const simd::Matrix& centres, float* out) const;
-  [[nodiscard]] std::vector<std::size_t> pivots(const simd::Matrix& candidates, std::size_t count,
-                                                std::size_t budget, Random& random) const;
+  /// In the usual case the coordinates are the linear features, so they are made in their place.
+  void place_as_features(Row row, float* linear) const;
+  /// The coordinates of at most `most` rows, evenly spaced.
+  [[nodiscard]] simd::Matrix place_some(Rows rows, std::size_t most) const;
+  [[nodiscard]] std::vector<std::size_t> pivots(const simd::Matrix& candidates, std::size_t budget,
+                                                Random& random) const;
+  [[nodiscard]] simd::Radial radial(simd::Block centres) const {
+    return {centres, rate_, kernel_.shape == KernelShape::laplacian};
+  }
+  /// The leading corners of K and W. Beyond the radial features both are the identity.
+  [[nodiscard]] simd::Matrix gram(std::size_t size) const;
+  [[nodiscard]] simd::Matrix radial_whitener() const;
 
   Scaler scaler_;
   Kernel kernel_;

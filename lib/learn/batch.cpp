@@ -39,15 +39,18 @@ void Batch::draw_partners(const ScoreModel& model, const Sample& sample) {
     features_ = simd::Matrix(batch_entries, support.width());
   }
   const std::size_t count = explicit_pairs_ ? 0 : std::min(partners, sample.size());
+  std::array<Row, partners> rows;
   for (std::size_t j = 0; j < count; ++j) {
     const auto [i, share] = spaced_partner(sample, j, count, partner_phase_);
-    support.features(sample.row(i), features_[j]);
-    table_.set(j, model.score(features_[j]), sample.outcome(i), share);
+    rows[j] = sample.row(i);
+    table_.set(j, 0, sample.outcome(i), share);
   }
+  support.features(std::span(rows).first(count), features_.values());
   for (std::size_t j = count; j < partners; ++j) {
     std::ranges::fill(features_[j], 0.F);
-    table_.set(j, model.score(features_[j]), 0.0, explicit_pairs_ && j == 0 ? 1 : 0);
+    table_.set(j, 0, 0.0, explicit_pairs_ && j == 0 ? 1 : 0);
   }
+  for (std::size_t j = 0; j < partners; ++j) table_.scores()[j] = model.score(features_[j]);
 }
 
 simd::PairSums Batch::pair(const Loss& loss, std::size_t i) {
@@ -65,10 +68,11 @@ RankerStep Batch::add(const ScoreModel& model, const Curvature& curvature, const
 
   RankerStep step;
   step.score = model.score(features);
+  const double leverage = curvature.leverage(features);
   table_.set(partners + i, step.score, outcome, 1);
   const simd::PairSums sums = pair(loss, i);
   const double pull = pair_multiple() * sums.slope;
-  step.influence = pull * pull * curvature.leverage(features);
+  step.influence = pull * pull * leverage;
   step.pair_share = sums.ordered;
   if (sums.ordered > 0) step.concordance = 0.5 + 0.5 * sums.agreement / sums.ordered;
   return step;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <functional>
 #include <utility>
 
@@ -17,6 +18,7 @@ void example_features(const SupportSet& support, Row example, std::span<float> o
 }
 
 simd::Matrix example_features(const SupportSet& support, Rows examples) {
+  if (!is_pair(support, examples.width())) return support.features(examples);
   simd::Matrix all(examples.size(), support.width());
   for (std::size_t i = 0; i < examples.size(); ++i) example_features(support, examples[i], all[i]);
   return all;
@@ -32,7 +34,8 @@ Standing::Standing(const Sample& sample) : weight(sample.size()), lead(sample.si
     total += sample.weight(i);
     if (!sample.outcome(i).censored) exact_above += sample.weight(i);
   }
-  std::ranges::sort(ascending);
+  boost::sort::pdqsort_branchless(ascending.begin(), ascending.end(),
+                                  [](const auto& a, const auto& b) { return a.first < b.first; });
 
   double below = 0;
   double pairs = 0;

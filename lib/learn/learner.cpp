@@ -11,7 +11,7 @@ namespace pairstream {
 
 Learner::Learner(std::size_t dimension, const RankerOptions& options, bool explicit_pairs)
     : dimension_(dimension),
-      options_(options),
+      options_(validated(dimension, options)),
       loss_(options.loss),
       explicit_pairs_(explicit_pairs),
       random_(options.seed),
@@ -30,15 +30,17 @@ RankerStep Learner::learn(Row example, Outcome outcome) {
   return step;
 }
 
-RankerStep Learner::learn_pair(std::span<double> pair) {
+RankerStep Learner::learn_pair(Row higher, Row lower) {
   // Half are stored the other way round, so that they form two balanced classes.
-  if (random_.below(2) == 0) return learn(pair, 1.0);
-  std::ranges::swap_ranges(pair.first(dimension_), pair.last(dimension_));
-  return learn(pair, -1.0);
+  const bool swapped = random_.below(2) != 0;
+  if (swapped) std::swap(higher, lower);
+  pair_.assign(higher.begin(), higher.end());
+  pair_.insert(pair_.end(), lower.begin(), lower.end());
+  return learn(pair_, swapped ? -1.0 : 1.0);
 }
 
 void Learner::advance() {
-  if (!batch_is_full(batch_.size(), Batch::max_examples, sample_)) return;
+  if (batch_.size() == 0 || !batch_is_full(batch_.size(), Batch::max_examples, sample_)) return;
   const Row looked_at = batch_.example(random_.below(batch_.size())).first(dimension_);
   const bool departed = range_watch_.observe(model_.support().scaler(), looked_at);
   close_batch();
@@ -68,10 +70,11 @@ Learner::Inheritance Learner::inherit() const {
   Inheritance old{Standing(sample_), 0, simd::Floats(sample_.size()),
                   std::vector<float>(dimension_, 1)};
   old.evidence = sample_.total() * (explicit_pairs_ ? 1 : old.standing.pair_share);
-  simd::Floats features(model_.support().width());
+  std::vector<double> scores(single_rows().size());
+  model_.score(single_rows(), scores);
   for (std::size_t i = 0; i < sample_.size(); ++i) {
-    example_features(model_.support(), sample_.row(i), features);
-    old.scores[i] = static_cast<float>(model_.score(features));
+    old.scores[i] =
+        static_cast<float>(explicit_pairs_ ? scores[2 * i] - scores[2 * i + 1] : scores[i]);
   }
   // A kernel or units that were fixed by hand are taken as they are.
   if (!options_.gamma && !options_.scaling) {
@@ -83,11 +86,19 @@ Learner::Inheritance Learner::inherit() const {
 SupportSet Learner::choose_support(const Inheritance& old, bool retune) {
   const Rows rows = single_rows();
   const Scaler scaler = choose_scaler(options_, rows);
-  const auto support_for = [&](double locality) {
-    return choose_centres(options_, scaler, locality, old.stretch, rows, random_);
-  };
-  if (retune) tuning_ = tune(tuning_, !options_.gamma, sample_, old.standing, support_for);
-  return support_for(tuning_.locality);
+  if (retune) {
+    RankerOptions trial = options_;
+    trial.budget = trial_budget(options_.budget, rows.size());
+    tuning_ = tune(tuning_, !options_.gamma, sample_, old.standing, [&](double locality) {
+      return choose_centres(trial, scaler, locality, old.stretch, rows, random_);
+    });
+  }
+  return choose_centres(options_, scaler, tuning_.locality, old.stretch, rows, random_);
+}
+
+SampleRisk Learner::risk_on(const SupportSet& support) {
+  return {sample_, explicit_pairs_, support.whitened(example_features(support, sample_.rows())),
+          loss_, random_};
 }
 
 void Learner::rebuild(const Inheritance& old) {
@@ -101,13 +112,9 @@ void Learner::rebuild(const Inheritance& old) {
   }
 
   SupportSet support = choose_support(old, retune);
-  const simd::Matrix whitener = support.whitener();
-  simd::Matrix features =
-      simd::times_lower_transposed(example_features(support, sample_.rows()), whitener);
-
   spread_ = choose_spread(options_, sample_);
   loss_ = sized_loss(options_, spread_);
-  SampleRisk risk(sample_, explicit_pairs_, std::move(features), loss_, random_);
+  SampleRisk risk = risk_on(support);
   const double stiffness = risk.stiffness();
   const double lambda = choose_lambda(options_, sample_, tuning_.ridge, stiffness, evidence);
   // Half the model's own ridge. With much less, the new function meets the old one at the sample's
@@ -118,16 +125,17 @@ void Learner::rebuild(const Inheritance& old) {
   const bool refit = evidence <= static_cast<double>(sample_.capacity());
   SampleRisk::Hessian hessian =
       refit ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
-  install(std::move(support), whitener, weights, std::move(hessian), lambda);
+  install(std::move(support), weights, std::move(hessian), lambda);
 }
 
-void Learner::install(SupportSet support, const simd::Matrix& whitener,
-                      std::span<const float> weights, SampleRisk::Hessian hessian, double lambda) {
+void Learner::install(SupportSet support, std::span<const float> weights,
+                      SampleRisk::Hessian hessian, double lambda) {
   auto& [factor, centre] = hessian;
+  simd::Matrix whitener = support.whitener();
   simd::Floats raw_weights(support.width());
   simd::add_rows(whitener, weights, raw_weights);
   factor.whiten(centre);
-  curvature_ = Curvature(support, lambda, factor.whiten(whitener), std::move(centre));
+  curvature_ = Curvature(support, lambda, factor.whiten(std::move(whitener)), std::move(centre));
   model_ = ScoreModel(std::move(support), raw_weights);
   model_.calibrate(sample_);
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());
@@ -140,23 +148,19 @@ void Learner::settle() {
 }
 
 void Learner::adopt(std::span<const float> weights) {
-  const SupportSet& support = model_.support();
-  const simd::Matrix whitener = support.whitener();
-  SampleRisk risk(sample_, explicit_pairs_,
-                  simd::times_lower_transposed(example_features(support, sample_.rows()), whitener),
-                  loss_, random_);
   const double lambda = curvature_.lambda();
-  install(support, whitener, weights, risk.hessian(weights, lambda), lambda);
+  install(model_.support(), weights, risk_on(model_.support()).hessian(weights, lambda), lambda);
   batch_.open(model_, sample_, random_);
 }
 
-void Learner::change_columns(ColumnMap columns, const RankerOptions& options) {
+void Learner::change_columns(ColumnMap columns) {
+  if (options_.scaling) options_.scaling = rearranged(*options_.scaling, columns);
   close_batch();
   Inheritance old = inherit();
   old.stretch = rearranged(old.stretch, columns);
   rearrange(sample_, columns, dimension_);
   dimension_ = columns.size();
-  options_ = options;
+
   model_ = ScoreModel(dimension_, options_.kernel);
   batch_ = Batch(sample_.rows().width());
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());

@@ -21,22 +21,23 @@ namespace pairstream {
 /// them, and measures the curvature that the following steps use.
 class Learner {
  public:
+  /// Throws InvalidOptions for a bad option.
   Learner(std::size_t dimension, const RankerOptions& options, bool explicit_pairs);
 
   /// The step's `rank` is left to the caller.
   RankerStep learn(Row example, Outcome outcome);
-  /// Learns that the first row of `pair` outranks the second. May swap the two.
-  RankerStep learn_pair(std::span<double> pair);
+  /// So is its `score`, for a pair.
+  RankerStep learn_pair(Row higher, Row lower);
   /// Moves the model, if the examples so far make a batch.
   void advance();
   /// Rebuilds now, so that every choice reflects all the examples so far.
   void settle();
   /// Replaces a settled model by the one with these weights on its whitened features.
   void adopt(std::span<const float> weights);
-  /// `options` are the old ones with any fixed scaling brought in line.
-  void change_columns(ColumnMap columns, const RankerOptions& options);
+  void change_columns(ColumnMap columns);
 
   [[nodiscard]] const ScoreModel& model() const { return model_; }
+  [[nodiscard]] std::size_t dimension() const { return dimension_; }
   [[nodiscard]] const RankerOptions& options() const { return options_; }
   [[nodiscard]] const Loss& loss() const { return loss_; }
   [[nodiscard]] bool explicit_pairs() const { return explicit_pairs_; }
@@ -59,9 +60,10 @@ class Learner {
   [[nodiscard]] Inheritance inherit() const;
   void rebuild(const Inheritance& old);
   [[nodiscard]] SupportSet choose_support(const Inheritance& old, bool retune);
+  [[nodiscard]] SampleRisk risk_on(const SupportSet& support);
   /// Makes the model that has these weights on the whitened features, and its curvature.
-  void install(SupportSet support, const simd::Matrix& whitener, std::span<const float> weights,
-               SampleRisk::Hessian hessian, double lambda);
+  void install(SupportSet support, std::span<const float> weights, SampleRisk::Hessian hessian,
+               double lambda);
 
   std::size_t dimension_;
   RankerOptions options_;
@@ -76,6 +78,7 @@ class Learner {
   Tuning tuning_;
   Schedule schedule_;
   RangeWatch range_watch_;
+  std::vector<double> pair_;  ///< Room to lay a pair end to end.
 };
 
 }  // namespace pairstream

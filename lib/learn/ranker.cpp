@@ -1,8 +1,9 @@
 #include "pairstream/ranker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <vector>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "learn/choices.hpp"
@@ -41,95 +42,74 @@ void persist(state::Archive& archive, RankerOptions& options) {
 }
 
 struct Ranker::Impl {
-  Impl(std::size_t columns, const RankerOptions& chosen)
-      : dimension(columns), options(validated(columns, chosen)), learner(columns, chosen, false) {}
-
   /// The first example decides whether this ranker learns from rows or from pairs.
   void expect(bool explicit_pairs) {
     if (explicit_pairs == learner.explicit_pairs()) return;
     if (learner.summary().learned > 0) refuse_mixed_examples("ranker", explicit_pairs);
-    learner = Learner(dimension, options, explicit_pairs);
+    learner = Learner(learner.dimension(), learner.options(), explicit_pairs);
   }
 
-  RankerStep update(Row row, Outcome outcome) {
-    const bool labelled = !std::isnan(outcome.value);
-    if (labelled) expect(false);
-    RankerStep step =
-        labelled ? learner.learn(row, outcome) : RankerStep{learner.model().score(row)};
-    step.rank = learner.model().rank(step.score);
-    if (labelled) learner.advance();
-    return step;
+  /// The step has no rank yet. Call `learner.advance()` next.
+  RankerStep take(Row row, Outcome outcome) {
+    if (std::isnan(outcome.value)) return {.score = learner.model().score(row)};
+    expect(false);
+    return learner.learn(row, outcome);
   }
 
-  RankerStep update_pair(Row higher, Row lower) {
+  RankerStep learn_pair(Row higher, Row lower) {
     expect(true);
-    pair.resize(2 * dimension);
-    std::ranges::copy(lower, std::ranges::copy(higher, pair.begin()).out);
-    RankerStep step = learner.learn_pair(pair);
-    step.score = compare(higher, lower);
+    const RankerStep step = learner.learn_pair(higher, lower);
     learner.advance();
     return step;
   }
 
-  [[nodiscard]] double compare(Row a, Row b) const {
-    return learner.model().score(a) - learner.model().score(b);
-  }
-
-  void persist(state::Archive& archive) {
-    bool explicit_pairs = learner.explicit_pairs();
-    archive.field("explicit_pairs", explicit_pairs);
-    expect(explicit_pairs);
-    learner.persist(archive);
-  }
-
-  std::size_t dimension;
-  RankerOptions options;
   Learner learner;
-  std::vector<double> pair = std::vector<double>(2 * dimension);
 };
 
 Ranker::Ranker(std::size_t dimension, const RankerOptions& options)
-    : impl_(std::in_place, dimension, options) {}
+    : Ranker(Learner(dimension, options, /*explicit_pairs=*/false)) {}
 
-Ranker::Ranker(const Learner& learner)
-    : Ranker(learner.model().support().scaler().dimension(), learner.options()) {
-  impl_->learner = learner;
-}
+Ranker::Ranker(Learner learner) : impl_(std::in_place, Impl{std::move(learner)}) {}
 
 RankerStep Ranker::update(Row row, Outcome outcome) {
-  check_row(row, impl_->dimension);
+  check_row(row, dimension());
   check_outcome(outcome.value);
-  return impl_->update(row, outcome);
+  RankerStep step = impl_->take(row, outcome);
+  step.rank = impl_->learner.model().rank(step.score);
+  impl_->learner.advance();
+  return step;
 }
 
 void Ranker::update(Rows rows, std::span<const double> outcomes, std::span<double> scores) {
-  check_rows(rows, impl_->dimension);
+  check_rows(rows, dimension());
   check_outcomes(outcomes, rows.size());
   if (!scores.empty()) check_count("scores", scores.size(), rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double score = impl_->update(rows[i], outcomes[i]).score;
+    const double score = impl_->take(rows[i], outcomes[i]).score;
+    impl_->learner.advance();
     if (!scores.empty()) scores[i] = score;
   }
 }
 
 RankerStep Ranker::update_pair(Row higher, Row lower) {
-  check_row(higher, impl_->dimension);
-  check_row(lower, impl_->dimension);
-  return impl_->update_pair(higher, lower);
+  const double margin = compare(higher, lower);  // It also checks both rows.
+  RankerStep step = impl_->learn_pair(higher, lower);
+  step.score = margin;
+  return step;
 }
 
 void Ranker::update_pair(Rows higher, Rows lower) {
-  check_pairs(higher, lower, impl_->dimension);
-  for (std::size_t i = 0; i < higher.size(); ++i) impl_->update_pair(higher[i], lower[i]);
+  check_pairs(higher, lower, dimension());
+  for (std::size_t i = 0; i < higher.size(); ++i) impl_->learn_pair(higher[i], lower[i]);
 }
 
 double Ranker::score(Row row) const {
-  check_row(row, impl_->dimension);
+  check_row(row, dimension());
   return impl_->learner.model().score(row);
 }
 
 void Ranker::score(Rows rows, std::span<double> scores) const {
-  check_rows(rows, impl_->dimension);
+  check_rows(rows, dimension());
   check_count("the output", scores.size(), rows.size());
   impl_->learner.model().score(rows, scores);
 }
@@ -148,25 +128,29 @@ double Ranker::rank_of_score(double score) const {
 double Ranker::compare(Row a, Row b) const { return score(a) - score(b); }
 
 void Ranker::compare(Rows a, Rows b, std::span<double> margins) const {
-  check_pairs(a, b, impl_->dimension);
+  check_pairs(a, b, dimension());
   check_count("the output", margins.size(), a.size());
-  for (std::size_t i = 0; i < a.size(); ++i) margins[i] = impl_->compare(a[i], b[i]);
+  std::array<double, 256> rivals;
+  impl_->learner.model().score(a, margins);
+  for (std::size_t first = 0; first < b.size(); first += rivals.size()) {
+    const std::size_t count = std::min(rivals.size(), b.size() - first);
+    impl_->learner.model().score(b.slice(first, count), rivals);
+    for (std::size_t i = 0; i < count; ++i) margins[first + i] -= rivals[i];
+  }
 }
 
 std::shared_ptr<const Ranker> Ranker::snapshot() const { return std::make_shared<Ranker>(*this); }
 
 void Ranker::change_columns(ColumnMap columns) {
-  check_column_map(columns, impl_->dimension);
-  if (auto& scaling = impl_->options.scaling) scaling = rearranged(*scaling, columns);
-  impl_->dimension = columns.size();
-  impl_->learner.change_columns(columns, impl_->options);
+  check_column_map(columns, dimension());
+  impl_->learner.change_columns(columns);
 }
 
-void Ranker::reset() { *this = Ranker(impl_->dimension, impl_->options); }
+void Ranker::reset() { *this = Ranker(dimension(), options()); }
 
-std::size_t Ranker::dimension() const { return impl_->dimension; }
+std::size_t Ranker::dimension() const { return impl_->learner.dimension(); }
 
-const RankerOptions& Ranker::options() const { return impl_->options; }
+const RankerOptions& Ranker::options() const { return impl_->learner.options(); }
 
 RankerSummary Ranker::summary() const { return impl_->learner.summary(); }
 
@@ -176,6 +160,16 @@ Ranker Ranker::load(ByteView bytes, const Loss& own) {
   return state::load(ranker_kind, bytes, Ranker(1, {.loss = own}));
 }
 
-void Ranker::persist(state::Archive& archive) { archive.configured(impl_); }
+void Ranker::persist(state::Archive& archive) {
+  Learner& learner = impl_->learner;
+  std::size_t columns = learner.dimension();
+  RankerOptions chosen = learner.options();
+  bool explicit_pairs = learner.explicit_pairs();
+  archive.field("dimension", columns);
+  archive.field("options", chosen);
+  archive.field("explicit_pairs", explicit_pairs);
+  if (archive.loading()) learner = Learner(columns, chosen, explicit_pairs);
+  learner.persist(archive);
+}
 
 }  // namespace pairstream

@@ -11,7 +11,7 @@ namespace pairstream {
 namespace {
 
 /// Small samples get more partners per example, within about this many pairs in all.
-constexpr std::size_t pair_allowance = 8192;
+constexpr std::size_t pair_allowance = 4096;
 /// The start is the model so far, and online steps follow, so a rough minimum is enough.
 constexpr int most_newton_steps = 5;
 constexpr double newton_tolerance = 0.1;

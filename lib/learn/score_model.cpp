@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 
 #include "simd/pairs.hpp"
@@ -10,12 +12,37 @@
 namespace pairstream {
 namespace {
 
-/// Ranks are interpolated between this many quantiles, each the middle of three sorted scores.
+/// Ranks are interpolated between this many quantiles, each the middle of three sorted draws.
 constexpr std::size_t quantile_count = 256;
-constexpr std::size_t scores_per_quantile = 3;
+constexpr std::size_t draws_per_quantile = 3;
+constexpr std::size_t calibration_draws = quantile_count * draws_per_quantile;
 
 /// Where quantile k stands in the stream.
 double share_below(double k) { return (k + 0.5) / quantile_count; }
+
+struct Draw {
+  float score;
+  std::uint16_t row;
+  std::uint16_t times;
+};
+
+/// Evenly spaced points on the sample's cumulative weight, which are draws of equal weight.
+std::span<Draw> draw_evenly(const Sample& sample, std::span<Draw> draws) {
+  double total = 0;
+  for (std::size_t i = 0; i < sample.size(); ++i) total += sample.weight(i);
+  double passed = 0;
+  std::size_t drawn = 0;
+  std::size_t distinct = 0;
+  for (std::size_t i = 0; i < sample.size() && total > 0; ++i) {
+    passed += sample.weight(i);
+    const auto reached = static_cast<std::size_t>(passed / total * calibration_draws + 0.5);
+    if (reached <= drawn) continue;
+    draws[distinct++] = {0, static_cast<std::uint16_t>(i),
+                         static_cast<std::uint16_t>(reached - drawn)};
+    drawn = reached;
+  }
+  return draws.first(distinct);
+}
 
 }  // namespace
 
@@ -78,30 +105,37 @@ void ScoreModel::round_weights() {
 }
 
 void ScoreModel::calibrate(const Sample& sample) {
-  // Evenly spaced points on the sample's cumulative weight give draws of equal weight.
-  std::array<float, quantile_count * scores_per_quantile> scores{};
+  std::array<Draw, calibration_draws> storage;
+  const std::span<Draw> draws = draw_evenly(sample, storage);
   alignas(64) std::array<float, SupportSet::max_width> features;
-  double total = 0;
-  for (std::size_t i = 0; i < sample.size(); ++i) total += sample.weight(i);
-  const std::size_t dimension = support_.scaler().dimension();
+  std::array<Row, simd::lanes> rows;
+  std::array<float, simd::lanes> shares;
+  const std::size_t width = support_.width();
+  const std::size_t run = std::min(rows.size(), features.size() / width);
   std::ranges::fill(mean_features_, 0.F);
-  double passed = 0;
-  std::size_t drawn = 0;
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    passed += sample.weight(i);
-    const auto reached = static_cast<std::size_t>(std::lround(passed / total * scores.size()));
-    if (reached <= drawn) continue;
-    // A pair's members are stored in random order, so its first is a fair draw.
-    support_.features(sample.row(i).first(dimension), features);
-    std::fill_n(&scores[drawn], reached - drawn, simd::dot(rounded_, features));
-    const float share = static_cast<float>(reached - drawn) / scores.size();
-    simd::add(mean_features_, share, std::span(features).first(support_.width()));
-    drawn = reached;
+  for (std::size_t first = 0; first < draws.size(); first += run) {
+    const std::size_t count = std::min(run, draws.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      // A pair's members are stored in random order, so its first is a fair draw.
+      rows[i] = sample.row(draws[first + i].row).first(support_.scaler().dimension());
+      shares[i] = static_cast<float>(draws[first + i].times) / calibration_draws;
+    }
+    support_.features(std::span(rows).first(count), features);
+    simd::add_rows({features.data(), count, width, width}, shares, mean_features_);
+    for (std::size_t i = 0; i < count; ++i) {
+      draws[first + i].score = simd::dot(rounded_, std::span(features).subspan(i * width));
+    }
   }
   round_weights();
-  std::ranges::sort(scores);
-  for (std::size_t k = 0; k < quantile_count; ++k) {
-    quantiles_[k] = static_cast<float>(scores[k * scores_per_quantile + 1] - mean_score_);
+
+  boost::sort::pdqsort_branchless(draws.begin(), draws.end(),
+                                  [](Draw a, Draw b) { return a.score < b.score; });
+  std::size_t passed = 0;
+  std::size_t k = 0;
+  for (const Draw& draw : draws) {
+    passed += draw.times;
+    for (; k * draws_per_quantile + 1 < passed; ++k)
+      quantiles_[k] = static_cast<float>(draw.score - mean_score_);
   }
 }
 

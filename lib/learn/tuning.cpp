@@ -17,6 +17,8 @@ constexpr std::size_t folds = 3;
 constexpr double locality_step = 3;
 constexpr double least_locality = 0.05;
 constexpr double most_locality = 50;
+constexpr double far_locality = 15;
+constexpr double hopeless_error = 0.95;
 /// The best ridge mostly falls as the sample grows, so the candidates lean that way.
 constexpr std::array ridge_steps{5.0, 1.0, 0.2, 0.04};
 constexpr double least_ridge = 1e-4;
@@ -36,15 +38,9 @@ void add(Moments& sum, const Moments& part, float factor) {
 /// The share of the targets' variance that `predicted` leaves unexplained.
 double unexplained(const simd::Matrix& predicted, const Validation& validation) {
   const std::span<const float> targets = validation.targets.values();
-  double variance = 0;
-  double agreement = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const float value = predicted.values()[i];
-    variance += targets[i] * targets[i];
-    agreement += value * targets[i];
-    size += value * value;
-  }
+  const double variance = simd::dot(targets, targets);
+  const double agreement = simd::dot(predicted.values(), targets);
+  const double size = simd::dot(predicted.values(), predicted.values());
   if (validation.order_only) {
     return agreement > 0 ? 1 - agreement * agreement / (size * variance) : 1;
   }
@@ -147,6 +143,13 @@ std::vector<std::size_t> fold_edges(std::span<const double> weights) {
   return edges;
 }
 
+std::size_t trial_budget(std::size_t budget, std::size_t rows) {
+  constexpr std::size_t least = 32;
+  constexpr std::size_t rows_per_centre = 6;
+  const std::size_t wanted = simd::padded(std::min(budget * 3 / 4, rows / rows_per_centre));
+  return std::min(budget, std::max(least, wanted));
+}
+
 double stream_ridge(double tuned, double surplus) {
   // Independent rows would call for a ridge in 1 / n; dependent ones bring less than that.
   constexpr double decay = 0.75;
@@ -173,9 +176,8 @@ Tuning tune(Tuning present, bool free_locality, const Validation& validation,
               [&](double locality, std::span<const double> ridges) {
                 const SupportSet support = support_for(locality);
                 return held_out_errors(
-                    simd::times_lower_transposed(example_features(support, validation.examples),
-                                                 support.whitener()),
-                    validation, ridges);
+                    support.whitened(example_features(support, validation.examples)), validation,
+                    ridges);
               });
 }
 
@@ -197,13 +199,19 @@ Tuning tune(Tuning present, bool free_locality, std::span<const double> weights,
     double log_weight;
   };
   std::vector<Candidate> candidates;
-  for (const double locality : localities) {
+  double least_error = HUGE_VAL;
+  const auto try_locality = [&](double locality) {
     const std::vector<double> errors = errors_for(locality, ridges);
+    least_error = std::min(least_error, std::ranges::min(errors));
     for (std::size_t r = 0; r < ridges.size(); ++r) {
       const Tuning tuning{locality, ridges[r]};
       candidates.push_back({tuning, log_posterior(tuning, errors[r], effective_rows)});
     }
-  }
+  };
+  std::ranges::for_each(localities, try_locality);
+  // Fine ripples look like noise to every smooth candidate, so no neighbour leads towards them.
+  if (free_locality && least_error > hopeless_error && localities.back() < far_locality)
+    try_locality(far_locality);
 
   const double best = std::ranges::max(candidates, {}, &Candidate::log_weight).log_weight;
   double total = 0;

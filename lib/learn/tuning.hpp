@@ -22,6 +22,10 @@ inline constexpr double finest_ridge = 1e-7;
 /// The ridge for a stream with `surplus` times the evidence of the sample that `tuned` suits.
 [[nodiscard]] double stream_ridge(double tuned, double surplus);
 
+/// The budget of the candidates in a tuning on this many rows. Smaller models choose much the same
+/// smoothness as the full one, at a cost that falls as the square of their size.
+[[nodiscard]] std::size_t trial_budget(std::size_t budget, std::size_t rows);
+
 /// A stretch for each column, larger where the model with these weights depends on it more, with a
 /// mean square of 1. It keeps the kernel from spending its budget on sensors that do not matter.
 [[nodiscard]] std::vector<float> relevance(const SupportSet& support,

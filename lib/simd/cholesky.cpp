@@ -1,39 +1,98 @@
 #include "simd/cholesky.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
-namespace pairstream::simd {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/cholesky.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-/// Each diagonal entry is raised by this share, a little over the rounding error of its sum.
-constexpr float pivot_jitter = 4e-6F;
-constexpr float smallest_pivot = 1e-30F;
+#include "simd/tile-inl.hpp"
 
-void scale(std::span<float> values, float factor) {
-  for (float& value : values) value *= factor;
+HWY_BEFORE_NAMESPACE();
+namespace pairstream::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The block of U on the diagonal of one panel of rows, with its pivots inverted.
+using Corner = std::array<std::array<float, panel_rows>, panel_rows>;
+
+/// Takes the rows of `b` before `first` out of the next panel, in the columns from `from` to `to`.
+HWY_INLINE void eliminate_known(const Matrix& u, std::size_t first, Matrix& b, std::size_t from,
+                                std::size_t to) {
+  add_panel<panel_rows, panel_vectors, float, Sum::subtract>(
+      {&u[0][first], 1, u.columns()}, {&b[0][from], first, to - from, b.columns()}, &b[first][from],
+      b.columns());
 }
 
-/// Solves U' X = B in place. `finish(j)` must divide row j by its pivot. Where B is U itself, the
-/// columns left of the diagonal are skipped.
-template <class Finish>
-void substitute(const Matrix& u, Matrix& b, Finish finish) {
-  constexpr std::size_t panel = 4;  // A single row would wait on each of its sums in turn.
-  for (std::size_t first = 0; first < u.rows(); first += panel) {
-    const std::size_t count = std::min(panel, u.rows() - first);
-    const std::size_t from = &u == &b ? first - first % lanes : 0;
-    eliminate(u, first, {0, first}, b, {first, count}, from);
-    for (std::size_t j = first; j < first + count; ++j) {
-      if (j > first) eliminate(u, j, {first, j - first}, b, {j, 1}, from);
-      finish(j);
+/// Finishes that panel, by taking its rows out of each other.
+HWY_INLINE void eliminate_within(const Corner& corner, std::size_t first, Matrix& b,
+                                 std::size_t from, std::size_t to) {
+  const hn::CappedTag<float, lanes> tag;
+  float* const rows = b[first].data();
+  const std::size_t stride = b.columns();
+  for (std::size_t j = from; j < to; j += hn::Lanes(tag)) {
+    Registers<decltype(tag), panel_rows> solved;
+    HWY_UNROLL(4)
+    for (std::size_t r = 0; r < panel_rows; ++r) {
+      auto rest = hn::LoadU(tag, rows + r * stride + j);
+      HWY_UNROLL(4)
+      for (std::size_t q = 0; q < r; ++q) {
+        rest = hn::NegMulAdd(hn::Set(tag, corner[q][r]), solved[q], rest);
+      }
+      solved[r] = hn::Mul(rest, hn::Set(tag, corner[r][r]));
+      hn::StoreU(solved[r], tag, rows + r * stride + j);
     }
   }
 }
 
-}  // namespace
+/// `pivots` brings what to add to each diagonal entry, and receives the inverse pivots.
+void factor_in_place(Matrix& u, float* pivots) {
+  for (std::size_t first = 0; first < u.rows(); first += panel_rows) {
+    const std::size_t from = first - first % hn::Lanes(hn::CappedTag<float, lanes>());
+    eliminate_known(u, first, u, from, u.columns());
+    Corner corner;
+    HWY_UNROLL(4)
+    for (std::size_t r = 0; r < panel_rows; ++r) {
+      HWY_UNROLL(4)
+      for (std::size_t c = r; c < panel_rows; ++c) {
+        float rest = u[first + r][first + c];
+        for (std::size_t q = 0; q < r; ++q) rest -= corner[q][r] * corner[q][c];
+        // A negative remainder is rounding alone, and shows how little of the row can be trusted.
+        corner[r][c] =
+            c == r ? 1 / std::sqrt(std::abs(rest) + pivots[first + r]) : rest * corner[r][r];
+      }
+      pivots[first + r] = corner[r][r];
+    }
+    eliminate_within(corner, first, u, from, u.columns());
+  }
+}
 
-Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), floors_(upper_.rows()) {
+void whiten_lower(const Matrix& u, const float* inverse_pivots, Matrix& l) {
+  for (std::size_t first = 0; first < u.rows(); first += panel_rows) {
+    Corner corner;
+    for (std::size_t r = 0; r < panel_rows; ++r) {
+      std::copy_n(&u[first + r][first], panel_rows, corner[r].begin());
+      corner[r][r] = inverse_pivots[first + r];
+    }
+    const std::size_t to = padded(first + panel_rows);
+    eliminate_known(u, first, l, 0, to);
+    eliminate_within(corner, first, l, 0, to);
+  }
+}
+
+}  // namespace pairstream::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pairstream::simd {
+
+HWY_EXPORT(factor_in_place);
+HWY_EXPORT(whiten_lower);
+
+Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), inverse_pivots_(upper_.rows()) {
   factor(ridge);
 }
 
@@ -43,38 +102,46 @@ void Cholesky::refactor(const Matrix& a, float ridge) {
 }
 
 void Cholesky::factor(float ridge) {
+  constexpr float jitter = 4e-6F;  // A little over the rounding error of a diagonal entry's sum.
+  constexpr float smallest_pivot = 1e-30F;
   for (std::size_t j = 0; j < upper_.rows(); ++j) {
-    floors_[j] = ridge + pivot_jitter * upper_[j][j] + smallest_pivot;
+    inverse_pivots_[j] = ridge + jitter * upper_[j][j] + smallest_pivot;
   }
-  substitute(upper_, upper_, [&](std::size_t j) {
-    const std::span<float> row = upper_[j];
-    // A negative remainder is rounding alone, and shows how little of this row can be trusted.
-    const float pivot = std::sqrt(std::abs(row[j]) + floors_[j]);
-    std::ranges::fill(row.first(j), 0.F);
-    scale(row.subspan(j), 1 / pivot);
-    row[j] = pivot;
-  });
+  HWY_DYNAMIC_DISPATCH(factor_in_place)(upper_, inverse_pivots_.data());
 }
 
+// Both substitutions take a band of unknowns at a time: its own small triangle is solved in
+// scalars, and its link to all the others is one product.
 void Cholesky::whiten(std::span<float> x) const {
-  for (std::size_t j = 0; j < upper_.rows(); ++j) {
-    const float solved = x[j] / upper_[j][j];
-    add(x, -solved, upper_[j]);
-    x[j] = solved;
+  std::array<float, lanes> negated;
+  for (std::size_t first = 0; first < upper_.rows(); first += lanes) {
+    for (std::size_t j = first; j < first + lanes; ++j) {
+      float rest = x[j];
+      for (std::size_t k = first; k < j; ++k) rest -= upper_[k][j] * x[k];
+      x[j] = rest * inverse_pivots_[j];
+      negated[j - first] = -x[j];
+    }
+    add_rows(upper_.block(first, lanes, first + lanes), negated, x.subspan(first + lanes));
   }
 }
 
 void Cholesky::solve(std::span<float> x) const {
   whiten(x);
-  for (std::size_t j = upper_.rows(); j-- > 0;) {
-    const float known = std::exchange(x[j], 0.F);
-    x[j] = (known - dot(upper_[j], x)) / upper_[j][j];
+  std::array<float, lanes> known;
+  for (std::size_t end = upper_.rows(); end > 0; end -= lanes) {
+    const std::size_t first = end - lanes;
+    dot_rows(upper_.block(first, lanes, end), x.subspan(end), known);
+    for (std::size_t j = end; j-- > first;) {
+      float rest = x[j] - known[j - first];
+      for (std::size_t k = end - 1; k > j; --k) rest -= upper_[j][k] * x[k];
+      x[j] = rest * inverse_pivots_[j];
+    }
   }
 }
 
-Matrix Cholesky::whiten(Matrix b) const {
-  substitute(upper_, b, [&](std::size_t j) { scale(b[j], 1 / upper_[j][j]); });
-  return b;
+Matrix Cholesky::whiten(Matrix l) const {
+  HWY_DYNAMIC_DISPATCH(whiten_lower)(upper_, inverse_pivots_.data(), l);
+  return l;
 }
 
 Matrix identity(std::size_t size) {
@@ -84,3 +151,4 @@ Matrix identity(std::size_t size) {
 }
 
 }  // namespace pairstream::simd
+#endif

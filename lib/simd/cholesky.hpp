@@ -12,8 +12,8 @@ namespace pairstream::simd {
 /// at run time, takes several times as long over them.
 class Cholesky {
  public:
-  /// Reads the upper triangle of `a`. A pivot that rounding has eaten is raised, so any positive
-  /// semidefinite `a` gives a finite factor.
+  /// Reads the upper triangle of `a`, whose size is a multiple of `lanes`. A pivot that rounding
+  /// has eaten is raised, so any positive semidefinite `a` gives a finite factor.
   Cholesky(Matrix a, float ridge);
   /// Starts again from another matrix of the same size, with no allocation.
   void refactor(const Matrix& a, float ridge);
@@ -22,14 +22,14 @@ class Cholesky {
   void solve(std::span<float> x) const;
   /// x = U^-T x
   void whiten(std::span<float> x) const;
-  /// U^-T b, which is lower triangular if b is.
-  [[nodiscard]] Matrix whiten(Matrix b) const;
+  /// U^-T l for a lower triangular l. The result is lower triangular too.
+  [[nodiscard]] Matrix whiten(Matrix l) const;
 
  private:
   void factor(float ridge);
 
-  Matrix upper_;
-  Floats floors_;  ///< Per pivot, while factoring.
+  Matrix upper_;  ///< U above its diagonal; the rest is unspecified.
+  Floats inverse_pivots_;
 };
 
 [[nodiscard]] Matrix identity(std::size_t size);

@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include "simd/tile-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -32,33 +34,48 @@ HWY_INLINE hn::Vec<Tag> taylor(Tag tag, hn::Vec<Tag> square) {
   return sum;
 }
 
-/// Handles whole vectors of frequencies from `first` on, and returns where it stopped.
 template <class Tag>
-std::size_t add_waves(Tag tag, std::size_t first, const double* frequencies,
-                      std::span<const double> z, std::span<double> sums) {
+HWY_INLINE void add_wave(Tag tag, hn::Vec<Tag> turns, double* cosines, double* sines) {
+  // Less its whole turns, half the angle is small enough for the series.
+  const auto half = hn::Mul(hn::Sub(turns, hn::Round(turns)), hn::Set(tag, std::numbers::pi));
+  const auto square = hn::Mul(half, half);
+  const auto sin_half = hn::Mul(half, taylor<1>(tag, square));
+  const auto twice_sin_half = hn::Add(sin_half, sin_half);
+  const auto cosine = hn::NegMulAdd(twice_sin_half, sin_half, hn::Set(tag, 1.0));
+  const auto sine = hn::Mul(twice_sin_half, taylor<0>(tag, square));
+  hn::StoreU(hn::Add(hn::LoadU(tag, cosines), cosine), tag, cosines);
+  hn::StoreU(hn::Add(hn::LoadU(tag, sines), sine), tag, sines);
+}
+
+/// Takes Vectors vectors of frequencies at a time from `k` on, so that their long chains of
+/// arithmetic overlap. Returns where it stopped.
+template <std::size_t Vectors, class Tag>
+HWY_INLINE std::size_t add_waves(Tag tag, std::size_t k, const double* frequencies,
+                                 std::span<const double> z, std::span<double> sums) {
   const std::size_t count = sums.size() / 2;
-  std::size_t k = first;
-  for (; k + hn::Lanes(tag) <= count; k += hn::Lanes(tag)) {
-    auto turns = hn::Zero(tag);
+  const std::size_t width = hn::Lanes(tag);
+  for (; k + Vectors * width <= count; k += Vectors * width) {
+    Registers<Tag, Vectors> turns;
+    HWY_UNROLL(4)
+    for (auto& sum : turns) sum = hn::Zero(tag);
     for (std::size_t j = 0; j < z.size(); ++j) {
-      turns = hn::MulAdd(hn::Set(tag, z[j]), hn::LoadU(tag, frequencies + j * count + k), turns);
+      const double* column = frequencies + j * count + k;
+      HWY_UNROLL(4)
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        turns[v] = hn::MulAdd(hn::Set(tag, z[j]), hn::LoadU(tag, column + v * width), turns[v]);
+      }
     }
-    // Less its whole turns, half the angle is small enough for the series.
-    const auto half = hn::Mul(hn::Sub(turns, hn::Round(turns)), hn::Set(tag, std::numbers::pi));
-    const auto square = hn::Mul(half, half);
-    const auto sin_half = hn::Mul(half, taylor<1>(tag, square));
-    const auto twice_sin_half = hn::Add(sin_half, sin_half);
-    const auto cosine = hn::NegMulAdd(twice_sin_half, sin_half, hn::Set(tag, 1.0));
-    const auto sine = hn::Mul(twice_sin_half, taylor<0>(tag, square));
-    hn::StoreU(hn::Add(hn::LoadU(tag, &sums[k]), cosine), tag, &sums[k]);
-    hn::StoreU(hn::Add(hn::LoadU(tag, &sums[count + k]), sine), tag, &sums[count + k]);
+    HWY_UNROLL(4)
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      add_wave(tag, turns[v], &sums[k + v * width], &sums[count + k + v * width]);
+    }
   }
   return k;
 }
 
 void add_all_waves(const double* frequencies, std::span<const double> z, std::span<double> sums) {
-  const std::size_t done = add_waves(hn::ScalableTag<double>(), 0, frequencies, z, sums);
-  add_waves(hn::CappedTag<double, 1>(), done, frequencies, z, sums);
+  const std::size_t done = add_waves<4>(hn::ScalableTag<double>(), 0, frequencies, z, sums);
+  add_waves<1>(hn::CappedTag<double, 1>(), done, frequencies, z, sums);
 }
 
 }  // namespace pairstream::simd::HWY_NAMESPACE

@@ -67,35 +67,51 @@ void standardise_doubles(std::span<const double> x, const Units& units, double* 
   standardise_from<8>(0, x, units, z);
 }
 
-/// Takes Vectors vectors of centres at a time, so that their sums overlap in the pipeline.
-template <std::size_t Vectors>
-HWY_INLINE void radial_from(std::size_t j, const float* z, Block centres, float gamma, bool root,
-                            float* out) {
+/// Takes Vectors vectors of centres at a time for each of Points points, so that their sums overlap
+/// in the pipeline and share their loads.
+template <std::size_t Points, std::size_t Vectors>
+HWY_INLINE void radial_from(std::size_t j, const float* z, std::size_t stride, const Radial& kernel,
+                            float* out, std::size_t out_stride) {
   const hn::CappedTag<float, lanes> tag;
   const std::size_t width = hn::Lanes(tag);
+  const auto [centres, gamma, root] = kernel;
   for (; j + Vectors * width <= centres.columns; j += Vectors * width) {
-    Registers<decltype(tag), Vectors> distances;
-    HWY_UNROLL(8)
+    Registers<decltype(tag), Points * Vectors> distances;
+    HWY_UNROLL(16)
     for (auto& distance : distances) distance = hn::Zero(tag);
     for (std::size_t k = 0; k < centres.rows; ++k) {
       const float* coordinates = centres.data + k * centres.stride + j;
-      HWY_UNROLL(8)
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        const auto gap = hn::Sub(hn::Set(tag, z[k]), hn::LoadU(tag, coordinates + v * width));
-        distances[v] = hn::MulAdd(gap, gap, distances[v]);
+      HWY_UNROLL(16)
+      for (std::size_t s = 0; s < Points * Vectors; ++s) {
+        const auto gap = hn::Sub(hn::Set(tag, z[s % Points * stride + k]),
+                                 hn::LoadU(tag, coordinates + s / Points * width));
+        distances[s] = hn::MulAdd(gap, gap, distances[s]);
       }
     }
-    HWY_UNROLL(8)
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      const auto distance = root ? hn::Sqrt(distances[v]) : distances[v];
-      hn::StoreU(decay(tag, distance, gamma), tag, out + j + v * width);
+    HWY_UNROLL(16)
+    for (std::size_t s = 0; s < Points * Vectors; ++s) {
+      const auto distance = root ? hn::Sqrt(distances[s]) : distances[s];
+      hn::StoreU(decay(tag, distance, gamma), tag,
+                 out + s % Points * out_stride + j + s / Points * width);
     }
   }
-  if constexpr (Vectors > 1) radial_from<Vectors / 2>(j, z, centres, gamma, root, out);
+  if constexpr (Vectors > 1)
+    radial_from<Points, Vectors / 2>(j, z, stride, kernel, out, out_stride);
 }
 
-void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out) {
-  radial_from<8>(0, z, centres, gamma, root, out);
+void radial_row(const float* z, const Radial& kernel, float* out) {
+  radial_from<1, 8>(0, z, 0, kernel, out, 0);
+}
+
+void radial_rows(const Block& z, const Radial& kernel, float* out, std::size_t out_stride) {
+  constexpr std::size_t together = 2;
+  std::size_t i = 0;
+  for (; i + together <= z.rows; i += together) {
+    radial_from<together, 4>(0, z.data + i * z.stride, z.stride, kernel, out + i * out_stride,
+                             out_stride);
+  }
+  for (; i < z.rows; ++i)
+    HWY_NAMESPACE::radial_row(z.data + i * z.stride, kernel, out + i * out_stride);
 }
 
 }  // namespace pairstream::simd::HWY_NAMESPACE
@@ -105,6 +121,7 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(radial_row);
+HWY_EXPORT(radial_rows);
 HWY_EXPORT(standardise_doubles);
 HWY_EXPORT(standardise_floats);
 
@@ -116,8 +133,12 @@ void standardise(std::span<const double> x, const Units& units, double* z) {
   HWY_DYNAMIC_DISPATCH(standardise_doubles)(x, units, z);
 }
 
-void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out) {
-  HWY_DYNAMIC_DISPATCH(radial_row)(z, centres, gamma, root, out);
+void radial_row(const float* z, const Radial& kernel, float* out) {
+  HWY_DYNAMIC_DISPATCH(radial_row)(z, kernel, out);
+}
+
+void radial_rows(const Block& z, const Radial& kernel, float* out, std::size_t out_stride) {
+  HWY_DYNAMIC_DISPATCH(radial_rows)(z, kernel, out, out_stride);
 }
 
 }  // namespace pairstream::simd

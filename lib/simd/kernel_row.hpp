@@ -25,8 +25,16 @@ struct Units {
 void standardise(std::span<const double> x, const Units& units, float* z);
 void standardise(std::span<const double> x, const Units& units, double* z);
 
-/// out[j] = exp(-gamma |z - c_j|^2), or exp(-gamma |z - c_j|) with `root`, where c_j is column j of
-/// `centres`. Values are floored near 1e-13, which keeps later products clear of subnormals.
-void radial_row(const float* z, const Block& centres, float gamma, bool root, float* out);
+/// exp(-gamma |z - c|^2), or exp(-gamma |z - c|) with `root`, for each column c of `centres`.
+struct Radial {
+  Block centres;
+  float gamma;
+  bool root;
+};
+
+/// Values are floored near 1e-13, which keeps later products clear of subnormals.
+void radial_row(const float* z, const Radial& kernel, float* out);
+/// The same values, bit for bit, for each row of `z`.
+void radial_rows(const Block& z, const Radial& kernel, float* out, std::size_t out_stride);
 
 }  // namespace pairstream::simd

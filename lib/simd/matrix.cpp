@@ -20,33 +20,31 @@ void add_rows(const Block& a, const float* coefficients, float* out) {
   add_panel<1, row_vectors>({coefficients, 0, 1}, a, out, 0);
 }
 
-/// out = a u for an upper triangular u, whose zeros are skipped a strip of columns at a time.
-void times_upper(Block a, Block u, float* out) {
-  constexpr std::size_t strip = panel_vectors * lanes;
-  for (std::size_t column = 0; column < u.columns; column += strip) {
-    const std::size_t end = std::min(column + strip, u.columns);
-    const Block part{u.data + column, end, end - column, u.stride};
-    std::size_t row = 0;
-    for (; row + panel_rows <= a.rows; row += panel_rows) {
-      add_panel<panel_rows, panel_vectors>({a.data + row * a.stride, a.stride, 1}, part,
-                                           out + row * u.columns + column, u.columns);
-    }
-    for (; row < a.rows; ++row) {
-      add_rows(part, a.data + row * a.stride, out + row * u.columns + column);
+/// The product of `a` and an upper triangular `u`, whose zeros are skipped a strip of columns at a
+/// time. A strip needs no column to its right, so by going leftwards `out` may be `a` itself.
+template <Sum How>
+HWY_INLINE void times_upper(Block a, Block u, float* out) {
+  constexpr std::size_t strip = panel_vectors * width;
+  constexpr std::size_t chunk = 12 * panel_rows;  // Rows that stay in the first-level cache.
+  for (std::size_t first = 0; first < a.rows; first += chunk) {
+    const std::size_t last = std::min(first + chunk, a.rows);
+    for (std::size_t end = u.columns; end > 0; end -= std::min(end, strip)) {
+      const std::size_t column = end - std::min(end, strip);
+      const Block part{u.data + column, end, end - column, u.stride};
+      std::size_t at = first * a.stride;
+      for (; at + panel_rows * a.stride <= last * a.stride; at += panel_rows * a.stride) {
+        add_panel<panel_rows, panel_vectors, float, How>({a.data + at, a.stride, 1}, part,
+                                                         out + at + column, a.stride);
+      }
+      for (; at < last * a.stride; at += a.stride) {
+        add_panel<1, panel_vectors, float, How>({a.data + at, 0, 1}, part, out + at + column, 0);
+      }
     }
   }
 }
 
-void eliminate(const float* multipliers, std::size_t step, const Block& b, std::size_t rows,
-               float* out) {
-  if (rows == panel_rows) {
-    add_panel<panel_rows, panel_vectors, float, true>({multipliers, 1, step}, b, out, b.stride);
-    return;
-  }
-  for (std::size_t r = 0; r < rows; ++r) {
-    add_panel<1, row_vectors, float, true>({multipliers + r, 0, step}, b, out + r * b.stride, 0);
-  }
-}
+void add_times_upper(Block a, Block u, float* out) { times_upper<Sum::add>(a, u, out); }
+void set_times_upper(Block a, Block u, float* out) { times_upper<Sum::replace>(a, u, out); }
 
 void gram(Block a, float* out) {
   constexpr std::size_t chunk = 48;  // Rows that stay in the first-level cache together.
@@ -136,13 +134,14 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(add_rows);
+HWY_EXPORT(add_times_upper);
 HWY_EXPORT(dot);
 HWY_EXPORT(dot_rows);
-HWY_EXPORT(eliminate);
+
 HWY_EXPORT(gram);
+HWY_EXPORT(set_times_upper);
 HWY_EXPORT(shift_and_scale);
 HWY_EXPORT(squared_residual);
-HWY_EXPORT(times_upper);
 
 float dot(std::span<const float> a, std::span<const float> b) {
   return HWY_DYNAMIC_DISPATCH(dot)(a.data(), b.data(), a.size());
@@ -166,39 +165,31 @@ void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const fl
   }
 }
 
-Matrix transposed(const Matrix& a) {
-  Matrix result(a.columns(), a.rows());
-  for (std::size_t i = 0; i < a.rows(); ++i) {
-    for (std::size_t j = 0; j < a.columns(); ++j) result[j][i] = a[i][j];
+Matrix transposed(const Matrix& a, std::optional<std::size_t> columns) {
+  Matrix result(columns.value_or(a.columns()), a.rows());
+  // In bands, so that each cache line that is written is written whole.
+  for (std::size_t first = 0; first < a.rows(); first += lanes) {
+    const std::size_t end = std::min(first + lanes, a.rows());
+    for (std::size_t j = 0; j < result.rows(); ++j) {
+      for (std::size_t i = first; i < end; ++i) result[j][i] = a[i][j];
+    }
   }
   return result;
 }
 
 void add_times_upper(const Block& a, const Matrix& u, Matrix& sum) {
-  HWY_DYNAMIC_DISPATCH(times_upper)(a, u, sum.values().data());
+  HWY_DYNAMIC_DISPATCH(add_times_upper)(a, u, sum.values().data());
 }
 
-Matrix times_lower_transposed(Block a, const Matrix& l) {
-  Matrix upper(l.columns(), l.columns());
-  for (std::size_t i = 0; i < l.rows(); ++i) {
-    for (std::size_t j = 0; j <= i; ++j) upper[j][i] = l[i][j];
-  }
-  Matrix product(a.rows, a.columns);
-  add_times_upper(a, upper, product);
-  return product;
+Matrix times_lower_transposed(Matrix a, const Matrix& l) {
+  HWY_DYNAMIC_DISPATCH(set_times_upper)(a, transposed(l), a.values().data());
+  return a;
 }
 
 Matrix gram(Block a) {
   Matrix product(a.columns, a.columns);
   add_gram(a, product);
   return product;
-}
-
-void eliminate(const Matrix& u, std::size_t column, RowRange known, Matrix& b, RowRange target,
-               std::size_t from) {
-  HWY_DYNAMIC_DISPATCH(eliminate)(&u[known.first][column], u.columns(),
-                                  b.block(known.first, known.count, from), target.count,
-                                  &b[target.first][from]);
 }
 
 void add_gram(const Block& a, Matrix& sum) { HWY_DYNAMIC_DISPATCH(gram)(a, sum.values().data()); }

@@ -2,6 +2,7 @@
 
 #include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -86,23 +87,13 @@ inline void add(std::span<float> sum, float factor, std::span<const float> part)
 /// row = (row - shift) factor, for each row of `a` and its own factor.
 void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors);
 
-/// Its rows include those that the padding of `a` gives.
-[[nodiscard]] Matrix transposed(const Matrix& a);
+/// Of the first `columns`, or else of all, the padding included.
+[[nodiscard]] Matrix transposed(const Matrix& a, std::optional<std::size_t> columns = {});
 
-/// sum += a u for an upper triangular u, on the first rows of `sum`.
+/// sum += a u for an upper triangular u, on the first rows of `sum`. All three are equally wide.
 void add_times_upper(const Block& a, const Matrix& u, Matrix& sum);
-/// a l' for a lower triangular l.
-[[nodiscard]] Matrix times_lower_transposed(Block a, const Matrix& l);
-
-struct RowRange {
-  std::size_t first;
-  std::size_t count;
-};
-
-/// The step that elimination repeats: b[target.first + r] -= sum_i u[i][column + r] b[i], over the
-/// `known` rows i and from column `from` on, a multiple of `lanes`. Four target rows are quickest.
-void eliminate(const Matrix& u, std::size_t column, RowRange known, Matrix& b, RowRange target,
-               std::size_t from = 0);
+/// a l' for a lower triangular l. Any columns of `a` beyond those of `l` stay as they are.
+[[nodiscard]] Matrix times_lower_transposed(Matrix a, const Matrix& l);
 
 /// The upper triangle of a' a. What lies below the diagonal is unspecified.
 [[nodiscard]] Matrix gram(Block a);

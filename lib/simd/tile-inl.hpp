@@ -27,22 +27,29 @@ struct Left {
   std::size_t inner_step;
 };
 
-/// out += a b (or -=), on Rows rows and Vectors vectors of columns, all held in registers.
-template <std::size_t Rows, std::size_t Vectors, class T, bool Subtract = false>
+/// What a product does to its destination.
+enum class Sum { add, subtract, replace };
+
+/// out += a b, or as `How` says, on Rows rows and Vectors vectors of columns, all held in
+/// registers.
+template <std::size_t Rows, std::size_t Vectors, class T, Sum How = Sum::add>
 HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
   const hn::CappedTag<T, lanes> tag;
   constexpr std::size_t width = hn::MaxLanes(tag);
   Registers<decltype(tag), Rows * Vectors> sums;
   HWY_UNROLL(16)
   for (std::size_t s = 0; s < Rows * Vectors; ++s) {
-    sums[s] = hn::LoadU(tag, out + s / Vectors * out_stride + s % Vectors * width);
+    sums[s] = How == Sum::replace
+                  ? hn::Zero(tag)
+                  : hn::LoadU(tag, out + s / Vectors * out_stride + s % Vectors * width);
   }
   for (std::size_t k = 0; k < b.rows; ++k) {
     HWY_UNROLL(16)
     for (std::size_t s = 0; s < Rows * Vectors; ++s) {
       const auto left = hn::Set(tag, a.data[s / Vectors * a.row_step + k * a.inner_step]);
       const auto right = hn::LoadU(tag, b.data + k * b.stride + s % Vectors * width);
-      sums[s] = Subtract ? hn::NegMulAdd(left, right, sums[s]) : hn::MulAdd(left, right, sums[s]);
+      sums[s] = How == Sum::subtract ? hn::NegMulAdd(left, right, sums[s])
+                                     : hn::MulAdd(left, right, sums[s]);
     }
   }
   HWY_UNROLL(16)
@@ -52,14 +59,14 @@ HWY_INLINE void add_tile(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_str
 }
 
 /// out += a b on Rows rows: the widest tiles first, then narrower ones for what is left.
-template <std::size_t Rows, std::size_t Vectors, class T, bool Subtract = false>
+template <std::size_t Rows, std::size_t Vectors, class T, Sum How = Sum::add>
 HWY_INLINE void add_panel(Left<T> a, BasicBlock<T> b, T* out, std::size_t out_stride) {
   if (b.rows == 0) return;  // An empty matrix has no address to step from.
   constexpr std::size_t step = Vectors * hn::MaxLanes(hn::CappedTag<T, lanes>());
   for (; b.columns >= step; b.columns -= step, b.data += step, out += step) {
-    add_tile<Rows, Vectors, T, Subtract>(a, b, out, out_stride);
+    add_tile<Rows, Vectors, T, How>(a, b, out, out_stride);
   }
-  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1, T, Subtract>(a, b, out, out_stride);
+  if constexpr (Vectors > 1) add_panel<Rows, Vectors - 1, T, How>(a, b, out, out_stride);
 }
 
 // Twelve sums and their operands fill the sixteen registers of AVX2.

@@ -31,8 +31,7 @@ TEST_CASE("whitened features reproduce the kernel on rows that all fit the budge
       const Kernel kernel{shape, linear};
       const SupportSet support(Scaler(3, {{0, 0, 0}, {1, 1, 1}}), kernel, 0.4, {}, data.rows(), 32,
                                random);
-      const simd::Matrix features =
-          simd::times_lower_transposed(support.features(data.rows()), support.whitener());
+      const simd::Matrix features = support.whitened(support.features(data.rows()));
       for (std::size_t i = 0; i < data.size(); ++i) {
         const std::size_t j = i * 7 % data.size();
         // Rows are left out once they are represented to 1e-4.

@@ -37,6 +37,12 @@ TEST_CASE("the real streams are ordered well, even when contaminated" *
   CHECK(clean - dirty < 0.005);
 }
 
+TEST_CASE("ripples far finer than a sensor's range are found") {
+  const auto ripples = [](Row x) { return std::sin(12 * x[0]); };
+  const Ranker ranker = trained(autoregressive(3000, 1, 0.5, ripples, 0.1, 1));
+  CHECK(concordance(ranker, autoregressive(2000, 1, 0, ripples, 0, 2)) > 0.9);
+}
+
 TEST_CASE("the units of a sensor do not matter") {
   const Dataset data = curved_stream(3000);
   const double plain = concordance(trained(data), fresh_curved());

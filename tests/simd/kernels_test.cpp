@@ -96,9 +96,32 @@ TEST_CASE("a Cholesky factor solves its system, and stays finite on a singular o
     Matrix x = b;
     Cholesky(a, 2).solve(x[0]);
     CHECK(product_error(1, 48, 48, entries(b), entries(x), regular) < float_sum_tolerance);
+    // With W = U^-T, W' W is the inverse.
+    const Matrix inverse = gram(Cholesky(a, 2).whiten(identity(48)));
+    const auto symmetric = [&](std::size_t i, std::size_t j) {
+      return inverse[std::min(i, j)][std::max(i, j)];
+    };
+    CHECK(product_error(48, 48, 48, entries(identity(48)), symmetric, regular) <
+          float_sum_tolerance);
     x = b;
     Cholesky(a, 0).solve(x[0]);
     CHECK(std::isfinite(dot(x[0], x[0])));
+  });
+}
+
+TEST_CASE("kernel rows made together equal those made alone, bit for bit") {
+  testing::for_each_target([](const std::string& target) {
+    CAPTURE(target);
+    Random random(1);
+    const Matrix centres = random_matrix(5, 240, random);
+    const Matrix z = random_matrix(5, 5, random);
+    Matrix together(5, 240);
+    radial_rows(z, {centres, 0.3F, false}, together.values().data(), together.columns());
+    Floats alone(240);
+    for (std::size_t i = 0; i < z.rows(); ++i) {
+      radial_row(z[i].data(), {centres, 0.3F, false}, alone.data());
+      CHECK(std::ranges::equal(together[i], alone));
+    }
   });
 }
 
@@ -111,7 +134,7 @@ TEST_CASE("a kernel row is within a few roundings of the exact one") {
     Floats out(240);
     for (const float gamma : {0.01F, 1.F, 1e6F}) {
       for (const bool root : {false, true}) {
-        radial_row(z[0].data(), centres, gamma, root, out.data());
+        radial_row(z[0].data(), {centres, gamma, root}, out.data());
         for (std::size_t j = 0; j < out.size(); ++j) {
           double distance = 0;
           for (std::size_t k = 0; k < 5; ++k) distance += std::pow(z[0][k] - centres[k][j], 2);
