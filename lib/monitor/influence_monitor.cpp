@@ -93,7 +93,7 @@ struct InfluenceMonitor::Impl {
     ++rows;
     const double clipped = ready() ? std::min(influence, single.threshold) : influence;
     const double root = std::sqrt(std::sqrt(clipped));
-    mean_root += (root - mean_root) / burst_rows;
+    mean_root += (root - mean_root) * (1 / burst_rows);
     // A burst begins where the rows' running excess over the usual tail was last zero.
     if (excess == 0) burst_start = row;
     excess = ready() ? std::max(0.0, excess + root - tail_root) : 0;

@@ -165,7 +165,7 @@ TEST_CASE("a drift monitor resumes exactly from any point of a fault") {
 }
 
 TEST_CASE("a drift monitor's state is linear in the columns, and small at eight") {
-  CHECK(DriftMonitor(8).save().size() < 40 * 1024);
+  CHECK(DriftMonitor(8).save().size() < 48 * 1024);
   CHECK(DriftMonitor(512).save().size() < 4.01 * DriftMonitor(128).save().size());
 }
 

@@ -35,15 +35,16 @@ double correlation_of(double agreement) { return std::sin(std::numbers::pi / 2 *
 
 PairWatch::Rules PairWatch::rules(const Context& context) const {
   return {Strictness{.surprise = context.pair_surprise,
-                     .fading = context.fading * Sides::block_rows,
+
                      .floor = smallest_agreement_change,
-                     .habitual = tracker_.habitual(context),
-                     .learning = context.learning}};
+                     .habitual = tracker_.habitual(context)}};
 }
 
 Signal PairWatch::update(const Sides& first, const Sides& second, const Context& context) {
   const std::optional<double> value = agreement(first, second);
-  return value ? tracker_.add({*value}, rules(context)) : Signal::none;
+  if (!value) return Signal::none;
+  return tracker_.add({*value}, {context.fading * Sides::block_rows, context.pair_surprise},
+                      context, [&] { return rules(context); });
 }
 
 Finding PairWatch::accept(const Context& context) {

@@ -1,5 +1,8 @@
 #include "monitor/drift/reference.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace pairstream::drift {
 
 float Reference::limit(float surprise, float skew) const {

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "monitor/drift/lanes.hpp"
 
 namespace pairstream::drift {
 
@@ -25,25 +27,7 @@ struct Reference {
   float stride = 0;  ///< The mean squared difference between successive windows.
   float peak = 0;    ///< The largest deviation from the mean, which fades.
 
-  /// `change` is the window less the one before.
-  void learn(float window, float change, float peak_kept) {
-    const float deviation = count == 0 ? 0 : window - mean;
-    count = std::min(count + 1, most_windows);
-    const float weight = 1 / count;
-    mean += weight * (window - mean);
-    variance += weight * (deviation * (window - mean) - variance);
-    stride += weight * (change * change - stride);
-    peak = std::max(peak * peak_kept, std::abs(deviation));
-  }
-
   [[nodiscard]] bool armed() const { return count >= fewest_windows; }
-
-  /// Whether it has seen the series turn often enough to say where its middle is. One that has
-  /// only trended so far has no baseline to depart from.
-  [[nodiscard]] bool settled(float settled_freedom) const {
-    // freedom() > settled_freedom, with no division.
-    return armed() && worth_per_stride * stride * count > (settled_freedom - 1) * variance;
-  }
 
   /// How many independent windows the variance is worth.
   [[nodiscard]] float freedom() const {
@@ -57,12 +41,59 @@ struct Reference {
 
   /// How far the peak lies beyond the reach of a Gaussian series: the sign of a heavy tail.
   [[nodiscard]] float overshoot() const;
+};
+
+/// The references of several series, side by side.
+template <std::size_t Series>
+struct References {
+  using Floats = Lanes<float, Series>;
+  using Mask = Lanes<std::int32_t, Series>;
+
+  Floats count{};
+  Floats mean{};
+  Floats variance{};
+  Floats stride{};
+  Floats peak{};
+
+  [[nodiscard]] Reference operator[](std::size_t f) const {
+    return {count[f], mean[f], variance[f], stride[f], peak[f]};
+  }
+
+  /// `change` is the window less the one before.
+  void learn(Floats window, Floats change, float peak_kept) {
+    const Floats deviation = count == 0 ? 0 : window - mean;
+    count = count < Reference::most_windows ? count + 1 : count;
+    const Floats weight = 1 / count;
+    mean += weight * (window - mean);
+    variance += weight * (deviation * (window - mean) - variance);
+    stride += weight * (change * change - stride);
+    peak = larger(peak * peak_kept, larger(deviation, -deviation));
+  }
+
+  void take(const References& other, Mask where) {
+    count = where ? other.count : count;
+    mean = where ? other.mean : mean;
+    variance = where ? other.variance : variance;
+    stride = where ? other.stride : stride;
+    peak = where ? other.peak : peak;
+  }
+
+  /// Whether it has seen the series turn often enough to say where its middle is. One that has
+  /// only trended so far has no baseline to depart from.
+  [[nodiscard]] Mask settled(float settled_freedom) const {
+    // freedom() > settled_freedom, with no division.
+    return armed() &
+           (Reference::worth_per_stride * stride * count > (settled_freedom - 1) * variance);
+  }
 
   /// False if `deviation` is under every limit, as nearly all are; much cheaper than limit().
-  [[nodiscard]] bool is_far(float deviation) const {
-    return std::abs(deviation) > peak_margin * peak &&
-           deviation * deviation > fewest_sigmas * fewest_sigmas * variance && armed();
+  [[nodiscard]] Mask is_far(Floats deviation) const {
+    constexpr float fewest_variances = Reference::fewest_sigmas * Reference::fewest_sigmas;
+    return armed() & (larger(deviation, -deviation) > Reference::peak_margin * peak) &
+           (deviation * deviation > fewest_variances * variance);
   }
+
+  [[nodiscard]] Mask armed() const { return count >= Reference::fewest_windows; }
 };
 
 }  // namespace pairstream::drift

@@ -25,19 +25,19 @@ Finding SensorWatch::describe_stuck() const {
 
 Finding SensorWatch::describe(const Strongest& found, const Rules& strictness) const {
   const std::size_t k = found.scale;
-  const auto& channel = tracker_[found.feature];
+  const auto channel = tracker_[found.feature];
   const std::optional<std::size_t> creep = channel.scale_of_creep(k);
   const bool crept = creep.has_value();
   const Stretch stretch = crept ? Stretch{k} : channel.changed_stretch(k);
   const Stretch lifetime =
-      creep ? Stretch{*creep, channel.scale(*creep).uncrossed + 3 * window_blocks / 2} : stretch;
+      creep ? Stretch{*creep, channel.uncrossed(*creep) + 3 * window_blocks / 2} : stretch;
   const double departure = channel.centre(Against::present, k) - channel.centre(Against::home);
 
   Finding finding{.kind = classify(found, stretch, strictness),
                   .strength = found.excess,
                   .age = rows_of(lifetime.length() * block_readings),
                   .continues = away() && lifetime.blocks >= long_creep_blocks &&
-                               departure * channel.scale(k).deviation() > 0};
+                               departure * channel.deviation(k) > 0};
   Contrast shown = contrast(finding.kind == DriftKind::level ? level : roughness, k, stretch);
   if (finding.kind == DriftKind::level) {
     if (conditioner_.lagging()) shown.after = conditioner_.median();
@@ -99,7 +99,7 @@ std::uint64_t SensorWatch::rows_of(std::uint64_t readings) const {
 
 std::uint64_t SensorWatch::longest_window() const {
   std::size_t k = scales - 1;
-  while (k > 0 && !tracker_[level].scale(k).trusted.armed()) --k;
+  while (k > 0 && !tracker_[level].reference(Against::present, k).armed()) --k;
   return armed() ? Stretch{k}.length() * block_readings : 0;
 }
 
@@ -127,7 +127,7 @@ SensorState SensorWatch::state() const {
 }
 
 SensorSummary SensorWatch::summary(const Context& context) const {
-  const auto& levels = tracker_[level];
+  const auto levels = tracker_[level];
   const Against first = tracker_.baseline();
   const Strictness strictness = rules(context)[level];
   SensorSummary summary;

@@ -41,7 +41,8 @@ Signal SensorWatch::end_block(const Context& context) {
   const std::array means{mean(level), std::sqrt(mean(roughness)), std::sqrt(mean(spread))};
   sums_ = {};
   summed_ = 0;
-  return tracker_.add(means, rules(context));
+  return tracker_.add(means, {context.fading * block_readings, context.sensor_surprise}, context,
+                      [&] { return rules(context); });
 }
 
 double SensorWatch::in_own_units(Feature feature, double value) const {
@@ -59,9 +60,7 @@ SensorWatch::Rules SensorWatch::rules(const Context& context) const {
   const float youth = telling_blocks * quantum / (baseline_blocks + 1);
   const bool habitual = tracker_.habitual(context);
   const auto rule = [&](float floor, float events, float skew) {
-    return Strictness{
-        context.sensor_surprise, skew, context.fading * block_readings, floor, events, habitual,
-        context.learning};
+    return Strictness{context.sensor_surprise, skew, floor, events, habitual};
   };
   // An event is two steps, one out and one back.
   return {rule(std::max(smallest_shift * usual(spread) * usual(spread), std::min(doubt, youth)),
@@ -85,7 +84,7 @@ Finding SensorWatch::accept(const Context& context) {
     tracker_.start_regime(level, std::abs(finding.after - finding.before) / unit_, strictness,
                           context);
   } else {
-    const auto& channel = tracker_[found.feature];
+    const auto channel = tracker_[found.feature];
     const double size = channel.mean_of(channel.changed_stretch(found.scale)) -
                         channel.centre(Against::present, found.scale);
     tracker_.start_regime(found.feature, std::abs(size), strictness, context);

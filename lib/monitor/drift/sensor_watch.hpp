@@ -55,7 +55,9 @@ class SensorWatch {
 
   /// Positive if the last reading lay above its recent mean, and zero if there was none.
   [[nodiscard]] double swing() const { return swing_; }
-  [[nodiscard]] bool armed() const { return tracker_[level].scale(0).trusted.armed(); }
+  [[nodiscard]] bool armed() const {
+    return tracker_[level].reference(Against::present, 0).armed();
+  }
   [[nodiscard]] bool away() const { return tracker_.away(); }
   [[nodiscard]] std::uint64_t silent_rows() const { return silence_.length(); }
   /// In readings; zero until it is armed.

@@ -26,26 +26,30 @@ class Tracker {
  public:
   using Rules = std::array<Strictness, Features>;
 
-  /// Takes one block of each feature. After Signal::changed, `start_regime` must be called.
-  Signal add(const std::array<double, Features>& values, const Rules& rules) {
+  /// Takes one block of each feature. `rules()` is seldom needed, and called only then. After
+  /// Signal::changed, `start_regime` must be called.
+  Signal add(const std::array<double, Features>& values, Pace pace, const Context& context,
+             auto rules) {
+    pace.on_trust = context.learning || habitual(context);
     bool passed = false;
-    for (std::size_t f = 0; f < Features; ++f)
-      passed = channels_[f].add(values[f], rules[f]) || passed;
-    if (away() && is_back(rules)) {
-      for (auto& channel : channels_) channel.go_home();
+    windows_.add(values, pace, [&](std::size_t f, std::size_t k) {
+      passed = passed || (!context.learning && (*this)[f].passes(k, rules()[f]));
+    });
+    if (away() && is_due_back() && is_back(rules())) {
+      windows_.go_home();
       away_ = 0;
       return Signal::recovered;
     }
-    return passed && !may_be_coming_back(rules) ? Signal::changed : Signal::none;
+    return passed && !may_be_coming_back(rules()) ? Signal::changed : Signal::none;
   }
 
   /// For a change of about `size` in `feature`.
   void start_regime(std::size_t feature, double size, const Rules& rules, const Context& context) {
     if (!away()) {
       home_scale_ =
-          channels_[feature].scale_that_shows(size / size_doubt, Against::present, rules[feature]);
+          (*this)[feature].scale_that_shows(size / size_doubt, Against::present, rules[feature]);
     }
-    for (auto& channel : channels_) channel.restart(!away());
+    windows_.restart(!away());
     away_ = 1;
     credit_ = 0;
     waiting_since_ = 0;
@@ -53,7 +57,7 @@ class Tracker {
   }
 
   void interrupt() {
-    for (auto& channel : channels_) channel.interrupt();
+    windows_.interrupt();
     waiting_since_ = 0;
   }
 
@@ -61,15 +65,15 @@ class Tracker {
     Strongest best;
     for (std::size_t f = 0; f < Features; ++f) {
       for (std::size_t k = 0; k < Scales; ++k) {
-        const float excess = channels_[f].excess(Against::present, k, rules[f]);
+        const float excess = (*this)[f].excess(Against::present, k, rules[f]);
         if (excess > best.excess) best = {excess, f, k};
       }
     }
     return best;
   }
 
-  [[nodiscard]] const Channel<Scales>& operator[](std::size_t feature) const {
-    return channels_[feature];
+  [[nodiscard]] Channel<Features, Scales> operator[](std::size_t feature) const {
+    return {windows_, feature};
   }
   [[nodiscard]] bool away() const { return away_ != 0; }
   /// Where the first baseline is kept just now.
@@ -90,13 +94,16 @@ class Tracker {
 
   [[nodiscard]] std::uint64_t home_window() const { return Stretch{home_scale_}.length(); }
 
-  /// A CUSUM, fed twice a window, on how near all the features are to the first baseline.
+  /// A recovery is looked for twice a window.
+  [[nodiscard]] bool is_due_back() const {
+    return windows_.blocks >= home_window() && windows_.blocks % (home_window() / 2) == 0;
+  }
+
+  /// A CUSUM on how near all the features are to the first baseline.
   bool is_back(const Rules& rules) {
-    const std::uint64_t blocks = channels_[0].blocks();
-    if (blocks < home_window() || blocks % (home_window() / 2) != 0) return false;
     float farthest = 0;
     for (std::size_t f = 0; f < Features && farthest < 1; ++f) {
-      farthest = std::max(farthest, channels_[f].excess(Against::home, home_scale_, rules[f]));
+      farthest = std::max(farthest, (*this)[f].excess(Against::home, home_scale_, rules[f]));
     }
     credit_ = std::max(0.F, credit_ + (near_home - farthest) / 2);
     return credit_ > credit_needed;
@@ -108,7 +115,7 @@ class Tracker {
     constexpr std::uint64_t patient_windows = 12;
     constexpr std::uint64_t settling_blocks = 32;
     const std::uint64_t patience = patient_windows * home_window() + settling_blocks;
-    const std::uint64_t now = channels_[0].blocks();
+    const std::uint64_t now = windows_.blocks;
     if (waiting_since_ == 0 || now - waiting_since_ > 2 * patience) waiting_since_ = now;
     return now - waiting_since_ < patience;
   }
@@ -119,22 +126,22 @@ class Tracker {
     double farthest = 0;
     bool homeward = false;
     for (std::size_t f = 0; f < Features; ++f) {
-      const double home = channels_[f].centre(Against::home);
-      const double was = std::abs(channels_[f].centre(Against::present) - home);
-      const double distance = was / channels_[f].limit(Against::home, home_scale_, rules[f]);
+      const double home = (*this)[f].centre(Against::home);
+      const double was = std::abs((*this)[f].centre(Against::present) - home);
+      const double distance = was / (*this)[f].limit(Against::home, home_scale_, rules[f]);
       if (distance < farthest) continue;
       farthest = distance;
-      homeward = std::abs(channels_[f].mean_of(window) - home) < was;
+      homeward = std::abs((*this)[f].mean_of(window) - home) < was;
     }
     return homeward;
   }
 
-  std::uint16_t away_ = 0;
-  std::uint16_t home_scale_ = 0;  ///< Its windows tell the first baseline from what followed.
+  std::uint64_t away_ = 0;
+  std::uint32_t home_scale_ = 0;  ///< Its windows tell the first baseline from what followed.
   float credit_ = 0;
   std::uint64_t waiting_since_ = 0;
   Habit habit_;
-  std::array<Channel<Scales>, Features> channels_;
+  Windows<Features, Scales> windows_;
 };
 
 }  // namespace pairstream::drift

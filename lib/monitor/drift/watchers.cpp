@@ -20,7 +20,7 @@ float shared_surprise(double false_alarm_rows, std::size_t series, std::size_t b
 }
 
 // Watchers are plain numbers with no padding, and are saved as they lie in memory.
-static_assert(sizeof(SensorWatch) == 3312 && sizeof(PairWatch) == 368,
+static_assert(sizeof(SensorWatch) == 4272 && sizeof(PairWatch) == 384,
               "a new layout needs a new checkpoint format");
 
 template <class T>
