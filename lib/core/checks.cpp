@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
 namespace pairstream {
@@ -17,6 +19,15 @@ void check_width(std::size_t width, std::size_t dimension) {
 
 /// The position of the first infinite value, or values.size().
 std::size_t first_infinite(std::span<const double> values) {
+  // There is seldom one, and a first look with no early exit runs on vectors.
+  constexpr std::uint32_t infinite_exponent = 0xffe0'0000;
+  std::uint32_t suspect = 0;
+  for (const double value : values) {
+    suspect |=
+        static_cast<std::uint32_t>(static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(value) >>
+                                                              31U) == infinite_exponent);
+  }
+  if (suspect == 0) return values.size();
   return std::ranges::find_if(values, [](double value) { return std::isinf(value); }) -
          values.begin();
 }

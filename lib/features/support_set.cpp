@@ -206,7 +206,7 @@ simd::Matrix SupportSet::gram(std::size_t size) const {
 }
 
 simd::Matrix SupportSet::radial_whitener() const {
-  return simd::Cholesky(gram(centres_.columns()), 0).whiten(simd::identity(centres_.columns()));
+  return simd::Cholesky(radial_gram(), 0).whiten(simd::identity(centres_.columns()));
 }
 
 simd::Matrix SupportSet::whitener() const {

@@ -50,6 +50,8 @@ class SupportSet {
 
   /// The matrix K of the norm: a model with weights a has |f|^2 = a' K a.
   [[nodiscard]] simd::Matrix gram() const { return gram(width()); }
+  /// Its leading corner. Beyond the radial features it is the identity.
+  [[nodiscard]] simd::Matrix radial_gram() const { return gram(centres_.columns()); }
   /// A lower triangular W with W K W' = I. The features W k are orthonormal in the kernel's space.
   [[nodiscard]] simd::Matrix whitener() const;
   /// W k for each row k.
@@ -75,7 +77,7 @@ class SupportSet {
   [[nodiscard]] simd::Radial radial(simd::Block centres) const {
     return {centres, rate_, kernel_.shape == KernelShape::laplacian};
   }
-  /// The leading corners of K and W. Beyond the radial features both are the identity.
+
   [[nodiscard]] simd::Matrix gram(std::size_t size) const;
   [[nodiscard]] simd::Matrix radial_whitener() const;
 

@@ -19,7 +19,7 @@ Curvature::Curvature(const SupportSet& support, double lambda, simd::Matrix root
     : lambda_(lambda),
       root_(std::move(root)),
       whitened_centre_(std::move(whitened_centre)),
-      gram_(support.gram()),
+      radial_gram_(support.radial_gram()),
       sketch_(sketch_directions, support.width()),
       sketched_centre_(sketch_directions) {
   // Each whitened feature goes to one direction with a random sign (a count sketch). That is exact
@@ -41,7 +41,8 @@ void Curvature::add_penalty(std::span<const float> weights, double factor,
   std::array<float, SupportSet::max_width> scaled;
   const auto rate = static_cast<float>(2 * lambda_ * factor);
   std::ranges::transform(weights, scaled.begin(), [&](float weight) { return rate * weight; });
-  simd::add_rows(gram_, scaled, gradient);
+  simd::add_rows(radial_gram_, scaled, gradient);
+  for (std::size_t k = radial_gram_.rows(); k < weights.size(); ++k) gradient[k] += scaled[k];
 }
 
 double Curvature::solve(std::span<float> gradient) const {

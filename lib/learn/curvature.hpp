@@ -35,7 +35,7 @@ class Curvature {
   double lambda_;
   simd::Matrix root_;
   simd::Floats whitened_centre_;
-  simd::Matrix gram_;
+  simd::Matrix radial_gram_;
   simd::Matrix sketch_;
   simd::Floats sketched_centre_;
 };

@@ -19,7 +19,7 @@ Learner::Learner(std::size_t dimension, const RankerOptions& options, bool expli
       model_(dimension, options.kernel),
       curvature_(model_.support()),
       batch_(sample_.rows().width()),
-      schedule_(options.half_life),
+      schedule_(options.half_life, dimension),
       range_watch_(model_.support().scaler(), single_rows()) {
   batch_.open(model_, sample_, random_);
 }

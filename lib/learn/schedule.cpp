@@ -16,6 +16,7 @@ constexpr std::uint64_t rebuilds_per_tuning = 12;
 
 /// Below this, cross-validation is noise and the defaults are the better guess.
 constexpr double least_evidence_to_tune = 80;
+constexpr double least_evidence_per_column = 2;
 /// Every doubling while the sample still grows, and every second one once it only turns over.
 constexpr double early_growth_to_tune = 1.5;
 constexpr double late_growth_to_tune = 3;
@@ -24,11 +25,13 @@ constexpr double evidence_growth_to_rebuild = 3;
 
 }  // namespace
 
-Schedule::Schedule(std::optional<double> half_life)
+Schedule::Schedule(std::optional<double> half_life, std::size_t dimension)
     : longest_interval_(half_life
                             ? static_cast<std::uint64_t>(std::max(
                                   half_lives_per_rebuild * *half_life, shortest_steady_interval))
-                            : std::numeric_limits<std::uint64_t>::max() / 4) {}
+                            : std::numeric_limits<std::uint64_t>::max() / 4),
+      least_evidence_(std::max(least_evidence_to_tune,
+                               least_evidence_per_column * static_cast<double>(dimension))) {}
 
 void Schedule::hasten() {
   next_rebuild_ = std::min(next_rebuild_, rows_ + first_interval_after_change);
@@ -44,7 +47,7 @@ bool Schedule::rebuild_due() const {
 
 bool Schedule::tuning_due(double stream_evidence) const {
   const double growth = tuned_on_ < ample_evidence ? early_growth_to_tune : late_growth_to_tune;
-  return stream_evidence >= least_evidence_to_tune &&
+  return stream_evidence >= least_evidence_ &&
          (stream_evidence >= growth * tuned_on_ || rebuilds_since_tuning_ >= rebuilds_per_tuning);
 }
 

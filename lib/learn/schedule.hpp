@@ -13,7 +13,7 @@ namespace pairstream {
 /// the number of rows for a real outcome, and twice the number of positives for a rare one.
 class Schedule {
  public:
-  explicit Schedule(std::optional<double> half_life);
+  explicit Schedule(std::optional<double> half_life, std::size_t dimension = 0);
 
   void count(double evidence) {
     ++rows_;
@@ -37,6 +37,7 @@ class Schedule {
 
  private:
   std::uint64_t longest_interval_;
+  double least_evidence_;  ///< For a tuning.
   std::uint64_t rows_ = 0;
   std::uint64_t rebuilds_ = 0;
   std::uint64_t rebuilt_at_ = 0;

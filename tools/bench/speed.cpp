@@ -26,7 +26,7 @@ namespace {
 using namespace pairstream;
 using bench::keep;
 
-constexpr std::size_t fleet_keys = 100;
+constexpr std::size_t fleet_keys = 10;
 constexpr double seconds_a_figure = 0.3;
 /// dlib slows as its dictionary fills, so stopping it early can only flatter it.
 constexpr double seconds_a_peer = 1;

@@ -12,7 +12,7 @@ import numpy as np
 import pairstream as ps
 
 PROGRAMS = Path(os.environ["PAIRSTREAM_BIN"])
-FLEET_KEYS = 100
+FLEET_KEYS = 10
 SECONDS_A_FIGURE = 0.3
 
 Costs = dict[str, float]
