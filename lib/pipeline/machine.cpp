@@ -17,7 +17,7 @@ std::size_t Machine::bytes(std::size_t dimension, const PipelineOptions& options
   const std::size_t held =
       options.learning == Learning::failures ? LifeHistory::most_rows : options.label_delay;
   // Fitted to the monitors' heap use: each sensor has its own windows, and a share of the pairs'.
-  const std::size_t per_sensor = std::min<std::size_t>(4096 + 200 * dimension, 16384);
+  const std::size_t per_sensor = std::min<std::size_t>(5120 + 200 * dimension, 17920);
   return 12288 + per_sensor * dimension + held * HeldRows::bytes_per_row(dimension);
 }
 
