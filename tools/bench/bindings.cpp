@@ -7,8 +7,6 @@
 #include <vector>
 
 #include "pairstream/fleet.hpp"
-#include "pairstream/forecaster.hpp"
-#include "pairstream/pair_model.hpp"
 #include "pairstream/pairstream.h"
 #include "pairstream/pipeline.hpp"
 #include "pairstream/simulate.hpp"
@@ -21,10 +19,9 @@ using Part = std::span<double>;
 
 constexpr std::size_t small_batch = 100;
 constexpr std::size_t fleet_keys = 10;
-constexpr std::size_t usual_columns = 8;
 
 struct Feed {
-  Feed(std::size_t columns, std::size_t rows) : width(columns), first(rows * width), second(rows) {
+  Feed(std::size_t columns, std::size_t rows) : width(columns), first(rows), second(rows) {
     Simulator simulator({.process = "ar", .sensors = width});
     for (std::size_t i = 0; i < rows; ++i) {
       const Row row = simulator.next().readings;
@@ -130,33 +127,6 @@ void time_c(Feed& f) {
   time_calls(f, "Pipeline.score C", [&] { return c_handle(trained(f)); }, score, score);
 }
 
-void time_parts(Feed& f) {
-  time_calls(
-      f, "Ranker.update C++", [&] { return Ranker(f.width); },
-      [&](auto& model, auto i) { model.update(f.row(i), f.outcomes[i]); },
-      [&](auto& model, auto i, auto n) { model.update(f.x(i, n), f.y(i, n), {&f.first[i], n}); });
-  time_calls(
-      f, "PairModel.update C++", [&] { return PairModel(f.width); },
-      [&](auto& model, auto i) { model.update(f.row(i), f.outcomes[i]); },
-      [&](auto& model, auto i, auto n) { model.update(f.x(i, n), f.y(i, n)); });
-  time_calls(
-      f, "Regressor.update C++", [&] { return Regressor(f.width); },
-      [&](auto& model, auto i) { model.update(f.row(i), f.y(i, 1), Part(&f.first[i], 1)); },
-      [&](auto& model, auto i, auto n) {
-        model.update(f.x(i, n), Rows(f.y(i, n), 1), Part(&f.first[i], n));
-      });
-  time_calls(
-      f, "Forecaster.update C++", [&] { return Forecaster(f.width); },
-      [&](auto& model, auto i) { model.update(f.row(i)); },
-      [&](auto& model, auto i, auto n) {
-        model.update(f.x(i, n), {.value = Part(f.first.data(), n * f.width)});
-      });
-  const auto watch = [&](auto& monitor, std::size_t i, std::size_t n = 1) {
-    for (std::size_t j = i; j < i + n; ++j) monitor.update(f.row(j));
-  };
-  time_calls(f, "DriftMonitor.update C++", [&] { return DriftMonitor(f.width); }, watch, watch);
-}
-
 }  // namespace
 
 int main(int count, char** arguments) try {
@@ -164,7 +134,7 @@ int main(int count, char** arguments) try {
   Feed feed(std::stoul(arguments[1]), std::stoul(arguments[2]));
   time_streams(feed);
   time_c(feed);
-  if (feed.width == usual_columns) time_parts(feed);
+
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 2;

@@ -18,7 +18,7 @@ from river import linear_model, preprocessing
 ROUNDS = 3
 SMALL_BATCH = 100
 FLEET_KEYS = 10
-ROWS_BY_COLUMNS = {8: 30_000, 1: 30_000, 64: 10_000, 512: 1_000}
+ROWS_BY_COLUMNS = {8: 30_000, 64: 10_000}
 BATCH_TARGET = 1.2
 RIVER_TARGET = 4
 RIVER_ROWS = [30_000, 300_000]  # The ranker's tuning is paid early, so the length matters.
@@ -47,7 +47,7 @@ def call_each(operation: str, call: Any, parts: Iterable[tuple[Any, Any, Any]]) 
     if operation == "Fleet.update":
         for x, y, key in parts:
             call(x, y, key=key)
-    elif operation in ("Pipeline.score", "Forecaster.update", "DriftMonitor.update"):
+    elif operation == "Pipeline.score":
         for x, _, _ in parts:
             call(x)
     else:

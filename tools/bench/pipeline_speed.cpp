@@ -4,8 +4,8 @@
 #include "dlib_peers.hpp"
 #include "pairstream/concept_monitor.hpp"
 #include "pairstream/pipeline.hpp"
+#include "speed_targets.hpp"
 #include "support/heap.hpp"
-#include "support/streams.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -67,8 +67,7 @@ Cost measure_monitors(const Dataset& data) {
 }  // namespace
 
 int main() {
-  Dataset data = testing::autoregressive(rows, 8, 0.9, testing::curved, 0.3, /*seed=*/1);
-  for (double& outcome : data.outcomes) outcome = outcome > 0 ? 1 : -1;
+  const Dataset data = bench::two_classes(rows);
   const auto learn = [&](auto& model, std::size_t i) {
     return model.update(data[i], data.outcomes[i]);
   };
@@ -79,6 +78,9 @@ int main() {
   measure(
       "a pipeline with no model", [] { return Pipeline(8, {.learning = Learning::none}); }, learn);
   const Cost whole = measure("the whole pipeline", [] { return Pipeline(8); }, learn);
+  const Cost faded = measure(
+      "the same with a half-life of 1,000",
+      [] { return Pipeline(8, {.ranker = {.half_life = 1000}}); }, learn);
   const auto samples = bench::dlib_rows(data.rows().slice(0, peer_rows));
   const Cost peer = measure(
       "dlib's `svm_pegasos`, scoring and learning", [] { return bench::pegasos(8, 128); },
@@ -96,6 +98,13 @@ int main() {
              verdict(added <= 500));
   fmt::print("| the four monitors' memory | {:.1f} KiB | 64 KiB | {} |\n", monitors.kibibytes,
              verdict(monitors.kibibytes <= 64));
-  fmt::print("| the whole pipeline beside `svm_pegasos` | {:.0f} times as fast | | |\n",
-             peer.nanoseconds / whole.nanoseconds);
+  fmt::print("| the whole pipeline beside `svm_pegasos` | {:.0f} times as fast | 20 | {} |\n",
+             peer.nanoseconds / whole.nanoseconds,
+             verdict(peer.nanoseconds >= 20 * whole.nanoseconds));
+  bench::print_forgetting(faded.nanoseconds, whole.nanoseconds);
+  Pipeline pipeline(8);
+  std::vector<double> seconds(rows);
+  for (std::size_t i = 0; i < rows; ++i)
+    seconds[i] = bench::best_seconds(1, [&] { learn(pipeline, i); });
+  bench::print_latency(seconds);
 }

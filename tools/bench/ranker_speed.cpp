@@ -1,11 +1,10 @@
 // The ranker's cost in time and memory, beside dlib's online kernel learners.
 #include <fmt/core.h>
-#include <hwy/targets.h>
 
 #include "dlib_peers.hpp"
 #include "pairstream/ranker.hpp"
+#include "speed_targets.hpp"
 #include "support/heap.hpp"
-#include "support/streams.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -16,13 +15,6 @@ using testing::Dataset;
 
 constexpr std::size_t long_stream = 1'000'000;
 constexpr std::size_t peer_rows = 20'000;  // dlib's cost per row is level long before this.
-
-Dataset stream(std::size_t rows, std::size_t sensors) {
-  const auto truth = [](Row x) { return x.size() < 4 ? std::sin(2 * x[0]) : testing::curved(x); };
-  Dataset data = testing::autoregressive(rows, sensors, 0.9, truth, 0.3, /*seed=*/1);
-  for (double& outcome : data.outcomes) outcome = outcome > 0 ? 1 : -1;
-  return data;
-}
 
 template <class Body>
 double nanoseconds_a_row(std::size_t rows, Body body) {
@@ -73,16 +65,12 @@ void print_headline(const Dataset& data) {
       verdict(peer.update >= 25 * ours.update));
   fmt::print("| score | {:.1f} ns; `krls` {:.0f} ns: {:.1f} times | 10 times | {} |\n", ours.score,
              peer.score, peer.score / ours.score, verdict(peer.score >= 10 * ours.score));
-  RankerOptions forgetful;
-  forgetful.half_life = 1000;
-  const double faded = ranker_cost(data, long_stream, forgetful).update;
-  fmt::print("| with a half-life of 1,000 | {:.0f} ns: {:.1f} times the default | 4 times | {} |\n",
-             faded, faded / ours.update, verdict(faded <= 4 * ours.update));
+  bench::print_forgetting(ranker_cost(data, long_stream, {.half_life = 1000}).update, ours.update);
 }
 
 void print_limits(const Dataset& data) {
   using testing::heap;
-  constexpr std::size_t settled = 10'000;
+
   std::vector<double> seconds(long_stream);
   const std::size_t before = heap.peak = heap.bytes;
   Ranker ranker(data.width());
@@ -104,41 +92,14 @@ void print_limits(const Dataset& data) {
   print_size("saved", ranker.save().size(), 256);
   fmt::print("| allocations between rebuilds | {} | 0 | {} |\n", stray_allocations,
              verdict(stray_allocations == 0));
-  const double slowest = 1e3 * std::ranges::max(seconds);
-  fmt::print("| slowest call | {:.1f} ms | 20 ms | {} |\n", slowest, verdict(slowest <= 20));
-  const auto tail = seconds.end() - (long_stream - settled) / 1000;
-  std::nth_element(seconds.begin() + settled, tail, seconds.end());
-  fmt::print("| 99.9% of updates after row 10,000 | {:.1f} µs | 50 µs | {} |\n", 1e6 * *tail,
-             verdict(*tail <= 50e-6));
-}
-
-void print_shape(std::size_t rows, std::size_t sensors, std::size_t budget) {
-  const Dataset data = stream(rows, sensors);
-  RankerOptions options;
-  options.budget = budget;
-  const Cost ours = ranker_cost(data, rows, options);
-  const Cost peer = dlib_cost(data, std::min<std::size_t>(rows, 3000), budget);
-  fmt::print("| {} | {} | {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |\n",
-             hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()), rows, sensors, budget,
-             ours.update, peer.update, ours.score, peer.score);
+  bench::print_latency(seconds);
 }
 
 }  // namespace
 
 int main() {
-  const Dataset data = stream(long_stream, 8);
+  const Dataset data = bench::two_classes(long_stream);
   fmt::print("| d = 8, budget 128, 1,000,000 rows | measured | target | |\n|---|---|---|---|\n");
   print_headline(data);
   print_limits(data);
-
-  fmt::print(
-      "\n| path | rows | d | budget | update, ns | `svm_pegasos` | score, ns | `krls` |\n"
-      "|---|---|---|---|---|---|---|---|\n");
-  for (const std::size_t rows : {1'000, 20'000}) print_shape(rows, 8, 128);
-  for (const std::size_t sensors : {1, 64, 512}) print_shape(200'000, sensors, 128);
-  for (const std::size_t budget : {32, 512}) print_shape(long_stream, 8, budget);
-  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) {
-    hwy::SetSupportedTargetsForTest(HWY_AVX2);
-    print_shape(long_stream, 8, 128);
-  }
 }
