@@ -22,19 +22,23 @@ class Rows {
   /// Throws InvalidInput unless `values` is a whole number of rows of `width`.
   Rows(std::span<const double> values, std::size_t width);
 
-  [[nodiscard]] std::size_t size() const { return values_.size() / width_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] std::span<const double> values() const { return values_; }
   [[nodiscard]] Row operator[](std::size_t index) const {
     return values_.subspan(index * width_, width_);
   }
   [[nodiscard]] Rows slice(std::size_t first, std::size_t count) const {
-    return {values_.subspan(first * width_, count * width_), width_};
+    Rows part = *this;
+    part.values_ = values_.subspan(first * width_, count * width_);
+    part.size_ = count;
+    return part;
   }
 
  private:
   std::span<const double> values_;
   std::size_t width_;
+  std::size_t size_;
 };
 
 /// A change of sensors. Entry j is the old position of new column j, or nothing for a new sensor;

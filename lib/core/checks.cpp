@@ -34,8 +34,9 @@ std::size_t first_infinite(std::span<const double> values) {
 
 }  // namespace
 
-Rows::Rows(std::span<const double> values, std::size_t width) : values_(values), width_(width) {
-  if (width == 0 || values.size() % width != 0) {
+Rows::Rows(std::span<const double> values, std::size_t width)
+    : values_(values), width_(width), size_(width == 0 ? 0 : values.size() / width) {
+  if (width == 0 || size_ * width != values.size()) {
     throw InvalidInput(fmt::format("{} values do not make rows of {}", values.size(), width));
   }
 }

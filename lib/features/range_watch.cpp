@@ -18,22 +18,17 @@ bool is_outside(const Scaler& scaler, std::size_t column, double reading, float 
 
 }  // namespace
 
-RangeWatch::RangeWatch(const Scaler& scaler, Rows rows)
-    : outside_(rows.width()), ones_(rows.width(), 1), z_(rows.width()) {
+RangeWatch::RangeWatch(const Scaler& scaler, Rows rows) : outside_(rows.width()), z_(rows.width()) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    measure(scaler, rows[i]);
+    simd::standardise(rows[i], scaler.units(), z_.data());
     for (std::size_t j = 0; j < rows.width(); ++j)
       outside_[j] += is_outside(scaler, j, rows[i][j], z_[j]);
   }
   for (float& count : outside_) count = count > familiar_share * rows.size() ? NAN : 0;
 }
 
-void RangeWatch::measure(const Scaler& scaler, Row row) {
-  simd::standardise(row, scaler.units(ones_.data(), /*squash=*/false), z_.data());
-}
-
 bool RangeWatch::observe(const Scaler& scaler, Row row) {
-  measure(scaler, row);
+  simd::standardise(row, scaler.units(), z_.data());
   bool departed = false;
   for (std::size_t j = 0; j < outside_.size(); ++j) {
     float& share = outside_[j];

@@ -21,12 +21,9 @@ class RangeWatch {
   void persist(state::Archive& archive);
 
  private:
-  /// Sets `z_` to the row in the scaler's units.
-  void measure(const Scaler& scaler, Row row);
   /// Per column, the recent share of looks that fell outside. NaN if it is not watched.
   std::vector<float> outside_;
-  std::vector<float> ones_;
-  std::vector<float> z_;
+  std::vector<float> z_;  ///< Room for a row in the scaler's units.
 };
 
 }  // namespace pairstream

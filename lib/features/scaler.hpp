@@ -25,8 +25,8 @@ class Scaler {
   /// Estimates each column's units from its quantiles, so that spikes do not move them.
   explicit Scaler(Rows rows, Gaps gaps = Gaps::kept);
 
-  /// For simd::standardise. `stretch` has one entry per column.
-  [[nodiscard]] simd::Units units(const float* stretch, bool squash) const {
+  /// For simd::standardise.
+  [[nodiscard]] simd::Units units(const float* stretch = nullptr, bool squash = false) const {
     return {centre_.data(), inverse_scale_.data(), gaps_, stretch, squash};
   }
 

@@ -65,10 +65,15 @@ double ScoreModel::score(Row row) const {
 }
 
 void ScoreModel::score(Rows rows, std::span<double> scores) const {
+  if (rows.size() == 1) {  // As C and the command line ask. Setting up a run would double its cost.
+    scores[0] = score(rows[0]);
+    return;
+  }
   alignas(64) std::array<float, SupportSet::max_width> features;
   const std::size_t width = support_.width();
-  for (std::size_t first = 0; first < rows.size(); first += features.size() / width) {
-    const std::size_t count = std::min(features.size() / width, rows.size() - first);
+  const std::size_t run = features.size() / width;
+  for (std::size_t first = 0; first < rows.size(); first += run) {
+    const std::size_t count = std::min(run, rows.size() - first);
     support_.features(rows.slice(first, count), features);
     for (std::size_t i = 0; i < count; ++i) {
       scores[first + i] = score(std::span<const float>(features).subspan(i * width));

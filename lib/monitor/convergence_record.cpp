@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "monitor/standard_units.hpp"
+#include "monitor/distance.hpp"
 
 namespace pairstream {
 namespace {

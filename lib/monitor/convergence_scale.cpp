@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "monitor/standard_units.hpp"
+#include "simd/kernel_row.hpp"
 
 namespace pairstream {
 namespace {
@@ -14,14 +14,16 @@ constexpr std::uint64_t warm_up_stride = 17;
 /// Between the first and last deciles of a standard normal.
 constexpr double normal_decile_range = 2.563;
 
-double finite_gap(double a, double b) {
-  return std::min(std::abs(a - b), std::numeric_limits<double>::max());
+/// Zero if the two are equal, and otherwise finite and positive.
+double inverse_gap(double a, double b, double units = 1) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  return a == b ? 0 : std::min(units / std::min(std::abs(a - b), largest), largest);
 }
 
 }  // namespace
 
 FrozenScale::FrozenScale(std::size_t dimension)
-    : centre_(dimension, missing), scale_(dimension), standard_(dimension) {
+    : centre_(dimension, missing), inverse_scale_(dimension), standard_(dimension) {
   sample_.reserve((warm_up_rows / warm_up_stride + 1) * dimension);
 }
 
@@ -41,20 +43,21 @@ void FrozenScale::freeze() {
     std::ranges::sort(column);
     const std::size_t decile = column.size() / 10;
     centre_[j] = column[column.size() / 2];
-    scale_[j] =
-        finite_gap(column[decile], column[column.size() - 1 - decile]) / normal_decile_range;
+    inverse_scale_[j] =
+        inverse_gap(column[decile], column[column.size() - 1 - decile], normal_decile_range);
   }
   sample_ = std::vector<double>();
 }
 
 Row FrozenScale::standardise(Row row) {
-  for (std::size_t j = 0; j < row.size(); ++j) {
-    if (scale_[j] == 0 && !std::isnan(row[j])) [[unlikely]] {
-      if (std::isnan(centre_[j])) centre_[j] = row[j];
-      scale_[j] = finite_gap(row[j], centre_[j]);
-    }
-    standard_[j] = scale_[j] == 0 ? 0 : standard_units(row[j], centre_[j], scale_[j]);
+  // A column that has yet to move takes its units from its first step.
+  for (std::size_t j = 0; j < row.size() && !all_live_; ++j) {
+    if (inverse_scale_[j] != 0 || std::isnan(row[j])) continue;
+    if (std::isnan(centre_[j])) centre_[j] = row[j];
+    inverse_scale_[j] = inverse_gap(row[j], centre_[j]);
   }
+  all_live_ = all_live_ || std::ranges::count(inverse_scale_, 0.0) == 0;
+  simd::standardise(row, {centre_.data(), inverse_scale_.data()}, standard_.data());
   return standard_;
 }
 
@@ -62,13 +65,13 @@ void FrozenScale::persist(state::Archive& archive) {
   archive.field("rows", rows_);
   archive.field("sample", sample_);
   archive.field("centre", std::span(centre_));
-  archive.field("scale", std::span(scale_));
+  archive.field("inverse_scale", std::span(inverse_scale_));
   archive.require(std::ranges::none_of(sample_, [](double x) { return std::isinf(x); }),
                   "readings must be finite");
   for (std::size_t j = 0; j < centre_.size(); ++j) {
-    const bool usable = scale_[j] > 0 && std::isfinite(scale_[j]) && std::isfinite(centre_[j]);
-    archive.require(usable || (scale_[j] == 0 && !std::isinf(centre_[j])),
-                    "a scale must be finite");
+    const double inverse = inverse_scale_[j];
+    const bool usable = inverse > 0 && std::isfinite(inverse) && std::isfinite(centre_[j]);
+    archive.require(usable || (inverse == 0 && !std::isinf(centre_[j])), "a scale must be finite");
   }
 }
 

@@ -30,9 +30,10 @@ class FrozenScale {
   void freeze();
 
   std::uint64_t rows_ = 0;
-  std::vector<double> sample_;  ///< Some of the warm-up rows, one after another.
-  std::vector<double> centre_;  ///< NaN until the column has reported.
-  std::vector<double> scale_;   ///< Zero until it has moved; its z is zero in any units till then.
+  std::vector<double> sample_;         ///< Some of the warm-up rows, one after another.
+  std::vector<double> centre_;         ///< NaN until the column has reported.
+  std::vector<double> inverse_scale_;  ///< Zero until it has moved.
+  bool all_live_ = false;
   std::vector<double> standard_;
 };
 

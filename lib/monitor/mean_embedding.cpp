@@ -11,8 +11,9 @@
 
 #include "core/checks.hpp"
 #include "core/random.hpp"
-#include "monitor/standard_units.hpp"
+#include "monitor/distance.hpp"
 #include "simd/fourier.hpp"
+#include "simd/kernel_row.hpp"
 
 namespace pairstream {
 namespace {
@@ -43,14 +44,23 @@ struct MeanEmbedding::Impl {
   std::vector<double> frequencies;  ///< In turns per unit of z, column by column.
   std::vector<double> sums;         ///< Of the cosines, then of the sines.
   std::uint64_t rows = 0;
+  std::vector<double> centre;
+  std::vector<double> inverse_scale;
   std::vector<double> scratch;
 
   Impl(std::size_t width, MeanEmbeddingOptions given)
-      : dimension(require_dimension(width)), options(std::move(given)), scratch(width) {
+      : dimension(require_dimension(width)),
+        options(std::move(given)),
+        centre(width),
+        inverse_scale(width, 1),
+        scratch(width) {
     options.validate();
-    if (const auto& scaling = options.scaling;
-        scaling && (scaling->centre.size() != width || scaling->scale.size() != width)) {
-      throw InvalidOptions(fmt::format("scaling needs {} centres and as many scales", width));
+    if (const auto& scaling = options.scaling) {
+      if (scaling->centre.size() != width || scaling->scale.size() != width) {
+        throw InvalidOptions(fmt::format("scaling needs {} centres and as many scales", width));
+      }
+      centre = scaling->centre;
+      for (std::size_t j = 0; j < width; ++j) inverse_scale[j] = 1 / scaling->scale[j];
     }
     sums.resize(options.features);
     frequencies.resize(options.features / 2 * width);
@@ -60,20 +70,11 @@ struct MeanEmbedding::Impl {
   }
 
   [[nodiscard]] double gamma() const { return options.gamma.value_or(0.5 / dimension); }
-  [[nodiscard]] double centre(std::size_t j) const {
-    return options.scaling ? options.scaling->centre[j] : 0;
-  }
-  [[nodiscard]] double scale(std::size_t j) const {
-    return options.scaling ? options.scaling->scale[j] : 1;
-  }
   /// What a vector of cosines and sines is divided by to have length one.
   [[nodiscard]] double wave_length() const { return std::sqrt(options.features / 2.0); }
 
   void add_waves(Row row, std::span<double> z, std::span<double> total) const {
-    for (std::size_t j = 0; j < dimension; ++j) {
-      z[j] = options.scaling ? standard_units(row[j], centre(j), scale(j))
-                             : standard_units(row[j], 0, 1);
-    }
+    simd::standardise(row, {centre.data(), inverse_scale.data()}, z.data());
     simd::add_fourier_features(frequencies, z, total);
   }
 
@@ -88,9 +89,7 @@ struct MeanEmbedding::Impl {
     if (options.features != other.options.features) return "features";
     if (options.seed != other.options.seed) return "seed";
     if (gamma() != other.gamma()) return "gamma";
-    for (std::size_t j = 0; j < dimension; ++j) {
-      if (centre(j) != other.centre(j) || scale(j) != other.scale(j)) return "scaling";
-    }
+    if (centre != other.centre || inverse_scale != other.inverse_scale) return "scaling";
     return std::nullopt;
   }
 

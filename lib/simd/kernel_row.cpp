@@ -37,18 +37,20 @@ HWY_INLINE void standardise_from(std::size_t j, std::span<const double> x, const
   const hn::CappedTag<double, Lanes> wide;
   const hn::Rebind<float, decltype(wide)> narrow;
   const hn::Rebind<T, decltype(wide)> out;
-  const auto limit = hn::Set(wide, 1e12);  // Sums of its square still fit a float.
+  const auto limit =
+      hn::Set(wide, std::is_same_v<T, float> ? 1e12 : 1e100);  // Its square must sum.
   for (; j + hn::Lanes(wide) <= x.size(); j += hn::Lanes(wide)) {
     auto exact = hn::Mul(offsets(wide, j, x, units), hn::LoadU(wide, units.inverse_scale + j));
     exact = hn::IfThenZeroElse(hn::IsNaN(exact), hn::Clamp(exact, hn::Neg(limit), limit));
     hn::Vec<decltype(out)> value;
-    hn::Vec<decltype(out)> stretch;
+    auto stretch = hn::Set(out, 1);
     if constexpr (std::is_same_v<T, float>) {
       value = hn::DemoteTo(narrow, exact);
-      stretch = hn::LoadU(narrow, units.stretch + j);
+      if (units.stretch != nullptr) stretch = hn::LoadU(narrow, units.stretch + j);
     } else {
       value = exact;
-      stretch = hn::PromoteTo(wide, hn::LoadU(narrow, units.stretch + j));
+      if (units.stretch != nullptr)
+        stretch = hn::PromoteTo(wide, hn::LoadU(narrow, units.stretch + j));
     }
     if (units.squash) {
       const auto relative = hn::Mul(value, hn::Set(out, 1 / squash_limit));

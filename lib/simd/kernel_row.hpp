@@ -13,15 +13,16 @@ inline constexpr float squash_limit = 4;
 struct Units {
   const double* centre;
   const double* inverse_scale;
-  std::span<const double> gaps;  ///< In layers: every column's start, then end, then removed share.
-  const float* stretch;
-  bool squash;
+  std::span<const double>
+      gaps{};  ///< In layers: every column's start, then end, then removed share.
+  const float* stretch = nullptr;  ///< Null stands for all ones.
+  bool squash = false;
 };
 
 /// z = (x - centre) inverse_scale, in double precision until the result is small enough for a
-/// float. NaN gives zero. Of each gap that lies between x and the centre, its share is left out.
-/// With `squash`, z becomes z / sqrt(1 + (z / squash_limit)^2). Last, it is multiplied by
-/// `stretch`.
+/// float, and kept far from overflow. NaN gives zero. Of each gap that lies between x and the
+/// centre, its share is left out. With `squash`, z becomes z / sqrt(1 + (z / squash_limit)^2).
+/// Last, it is multiplied by `stretch`.
 void standardise(std::span<const double> x, const Units& units, float* z);
 void standardise(std::span<const double> x, const Units& units, double* z);
 
