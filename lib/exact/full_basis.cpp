@@ -25,14 +25,6 @@ FullBasis::FullBasis(SupportSet like, Rows rows)
   span_also(rows);
 }
 
-Dense FullBasis::place(Rows rows, std::size_t count) const {
-  Dense placed(count, rows.width());
-  for (std::size_t i = 0; i < count; ++i) {
-    like_.place(rows[i * rows.size() / count], placed[i].data());
-  }
-  return placed;
-}
-
 double FullBasis::radial(std::span<const double> a, std::span<const double> b) const {
   const double squared =
       std::transform_reduce(a.begin(), a.begin() + like_.scaler().dimension(), b.begin(), 0.0,
@@ -46,11 +38,12 @@ void FullBasis::solve_feature(std::size_t j, std::span<const double> z,
   out[linear_ + j] = (radial(z, centres_[j]) - simd::dot(factor_[j], out)) / pivots_[j];
 }
 
-void FullBasis::features(Rows rows, Dense& out) const {
-  const Dense placed = place(rows, rows.size());
+void FullBasis::features(std::span<const Row> rows, Dense& out) const {
+  Dense placed(rows.size(), like_.scaler().dimension());
   out.reset(rows.size(), width());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t k = 0; linear_ > 0 && k < rows.width(); ++k)
+    like_.place(rows[i], placed[i].data());
+    for (std::size_t k = 0; linear_ > 0 && k < rows[i].size(); ++k)
       out[i][k % linear_] += placed[i][k];
   }
   for (std::size_t j = 0; j < size(); ++j) {
@@ -60,7 +53,9 @@ void FullBasis::features(Rows rows, Dense& out) const {
 
 void FullBasis::span_also(Rows rows) {
   const std::size_t count = std::min(rows.size(), most_spanned_rows);
-  const Dense placed = place(rows, count);
+  Dense placed(count, rows.width());
+  for (std::size_t i = 0; i < count; ++i)
+    like_.place(rows[i * rows.size() / count], placed[i].data());
   Dense found(count, linear_ + size() + count);
   std::vector<double> residuals(count, 1);
   for (std::size_t j = 0;; ++j) {

@@ -19,15 +19,13 @@ class FullBasis final : public pairs::Basis {
   FullBasis(SupportSet like, Rows rows);
 
   using Basis::features;
-  void features(Rows rows, Dense& out) const override;
+  void features(std::span<const Row> rows, Dense& out) const override;
   [[nodiscard]] const pairs::Transform& whitener() const override { return identity_; }
   [[nodiscard]] std::size_t size() const override { return factor_.size(); }
 
   [[nodiscard]] std::shared_ptr<const Basis> extended(Rows rows) const override;
 
  private:
-  /// The coordinates of `count` evenly spaced rows.
-  [[nodiscard]] Dense place(Rows rows, std::size_t count) const;
   [[nodiscard]] double radial(std::span<const double> a, std::span<const double> b) const;
   /// Works out radial feature j of the row at `z`, whose earlier features are in `out`.
   void solve_feature(std::size_t j, std::span<const double> z, std::span<double> out) const;

@@ -182,17 +182,9 @@ std::vector<double> parts_in(const Solution& solution, const Query& query) {
 
 std::vector<double> cook_distances(const Solution& solution) {
   const std::size_t rows = solution.pairs.rows().size();
-  // Curvature, like the pulls, is measured against the reference partners.
-  std::vector<double> bends(rows);
-  std::vector<double> partners_bends(std::max(rows, reference_rows));
-  visit_pulls(solution, [&](PairBlock& block) {
-    block.weigh(block.curvatures);
-    block.credit(block.curvatures, bends, partners_bends);
-  });
-  for (double& curvature : bends) curvature = 2 * std::max(curvature, 0.0);
-
-  PullMeter meter(solution, {solution.problem->form, *solution.pairs.basis(), solution.pairs.rows(),
-                             bends, solution.problem->lambda, rows});
+  PullMeter meter(
+      solution,
+      pairs::Quadratic(solution.risk(), solution.model->weights, Bend::exact).metric(rows));
   std::vector<double> distances(rows);
   visit_pulls(
       solution, [&](const PairBlock& block) { meter.add(block); },

@@ -54,10 +54,13 @@ class SupportSet {
   [[nodiscard]] simd::Matrix radial_gram() const { return gram(centres_.columns()); }
   /// A lower triangular W with W K W' = I. The features W k are orthonormal in the kernel's space.
   [[nodiscard]] simd::Matrix whitener() const;
+  /// Its leading corner. Beyond the radial features it is the identity.
+  [[nodiscard]] simd::Matrix radial_whitener() const;
   /// W k for each row k.
   [[nodiscard]] simd::Matrix whitened(simd::Matrix features) const;
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t radial_width() const { return centres_.columns(); }
   [[nodiscard]] std::size_t width() const { return centres_.columns() + simd::padded(linear_); }
   [[nodiscard]] double gamma() const { return gamma_; }
   [[nodiscard]] Kernel kernel() const { return kernel_; }
@@ -79,7 +82,6 @@ class SupportSet {
   }
 
   [[nodiscard]] simd::Matrix gram(std::size_t size) const;
-  [[nodiscard]] simd::Matrix radial_whitener() const;
 
   Scaler scaler_;
   Kernel kernel_;

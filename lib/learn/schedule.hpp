@@ -13,7 +13,7 @@ namespace pairstream {
 /// the number of rows for a real outcome, and twice the number of positives for a rare one.
 class Schedule {
  public:
-  explicit Schedule(std::optional<double> half_life, std::size_t dimension = 0);
+  Schedule(std::optional<double> half_life, std::size_t dimension);
 
   void count(double evidence) {
     ++rows_;

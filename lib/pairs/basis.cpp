@@ -6,73 +6,86 @@
 
 namespace pairstream::pairs {
 
+void Basis::features(Rows rows, Dense& out) const {
+  std::vector<Row> each(rows.size());
+  for (std::size_t i = 0; i < each.size(); ++i) each[i] = rows[i];
+  features(each, out);
+}
+
 Dense Basis::features(Rows rows) const {
   Dense out;
   features(rows, out);
   return out;
 }
 
-SupportBasis::SupportBasis(SupportSet support, simd::Matrix blends)
+void Narrowing::persist(state::Archive& archive) {
+  archive.field("kept", kept);
+  archive.field("pool", pool);
+  archive.require(kept.size() < pool.size() && (kept.size() + 1) % simd::lanes == 0 &&
+                      std::ranges::max(kept) < pool.size(),
+                  "the linear features that are kept must exist, and fill whole vectors");
+}
+
+SupportBasis::SupportBasis(SupportSet support, std::optional<Narrowing> narrowing)
     : support_(std::move(support)),
-      blends_(std::move(blends)),
-      whitener_(corner_of(support_.whitener())) {}
+      narrowing_(std::move(narrowing)),
+      whitener_(extended_by_identity(support_.radial_whitener())) {}
 
-std::size_t SupportBasis::radial_width() const {
-  return simd::padded(std::max<std::size_t>(size(), 1));
+Dense SupportBasis::extended_by_identity(const simd::Matrix& radial) const {
+  const std::size_t kept =
+      narrowing_ ? support_.radial_width() + narrowing_->kept.size() + 1 : support_.width();
+  Dense whole(kept, kept);
+  for (std::size_t i = 0; i < kept; ++i) whole[i][i] = 1;
+  for (std::size_t i = 0; i < radial.rows(); ++i) simd::widen(radial[i], whole[i]);
+  return whole;
 }
 
-Dense SupportBasis::corner_of(const simd::Matrix& square) const {
-  const std::size_t kept = blends_.rows() == 0 ? support_.width() : radial_width() + blends_.rows();
-  Dense corner(kept, kept);
-  for (std::size_t i = 0; i < kept; ++i) simd::widen(square[i].first(kept), corner[i]);
-  return corner;
-}
-
-void SupportBasis::blend(std::span<const float> all, std::span<double> out) const {
-  const std::size_t plain = width() - blends_.rows();
+void SupportBasis::select(std::span<const float> all, std::span<double> out) const {
+  const std::size_t plain = narrowing_ ? support_.radial_width() : width();
   simd::widen(all.first(plain), out);
-  if (blends_.rows() == 0) return;
-  alignas(64) std::array<float, SupportSet::max_linear> blended;
-  simd::dot_rows(blends_, all.subspan(plain), blended);
-  simd::widen(std::span(blended).first(blends_.rows()), out.subspan(plain));
+  if (!narrowing_) return;
+  const std::span<const float> linear = all.subspan(plain);
+  std::ranges::transform(narrowing_->kept, &out[plain], [&](std::uint32_t k) { return linear[k]; });
+  out[width() - 1] = simd::dot(narrowing_->pool, linear);
 }
 
-void SupportBasis::features(Row row, std::span<double> out) const {
-  alignas(64) std::array<float, SupportSet::max_width> narrow;
-  support_.features(row, narrow);
-  blend(narrow, out);
-}
-
-void SupportBasis::features(Rows rows, Dense& out) const {
-  simd::reshape(out, rows.size(), width());
+void SupportBasis::features(std::span<const Row> rows, std::span<double> out) const {
   alignas(64) std::array<float, SupportSet::max_width> narrow;
   const std::size_t stride = support_.width();
-  for (std::size_t first = 0, run = 0; first < out.rows(); first += run) {
-    run = std::min(narrow.size() / stride, out.rows() - first);
-    support_.features(rows.slice(first, run), narrow);
-    for (std::size_t i = 0; i < run; ++i)
-      blend(std::span(narrow).subspan(i * stride), out[first + i]);
+  for (std::size_t first = 0, run = 0; first < rows.size(); first += run) {
+    run = std::min(narrow.size() / stride, rows.size() - first);
+    support_.features(rows.subspan(first, run), narrow);
+    for (std::size_t i = 0; i < run; ++i) {
+      select(std::span(narrow).subspan(i * stride), out.subspan((first + i) * width()));
+    }
   }
 }
 
+void SupportBasis::features(std::span<const Row> rows, Dense& out) const {
+  simd::reshape(out, rows.size(), width());
+  features(rows, out.values());
+}
+
 simd::Floats SupportBasis::on_support(std::span<const double> weights) const {
-  const std::size_t plain = width() - blends_.rows();
-  simd::Floats all(weights.begin(), weights.begin() + plain);
-  all.resize(support_.width());
-  simd::add_rows(blends_, simd::Floats(weights.begin() + plain, weights.end()),
-                 std::span(all).subspan(plain));
+  simd::Floats all(weights.begin(), weights.end());
+  if (!narrowing_) return all;
+  const std::size_t plain = support_.radial_width();
+  all.resize(plain);
+  for (const float share : narrowing_->pool)
+    all.push_back(share * static_cast<float>(weights.back()));
+  for (std::size_t k = 0; k < narrowing_->kept.size(); ++k) {
+    all[plain + narrowing_->kept[k]] = static_cast<float>(weights[plain + k]);
+  }
   return all;
 }
 
 void SupportBasis::persist(state::Archive& archive) {
-  std::size_t count = blends_.rows();
   archive.field("support", support_);
-  archive.field("blend_count", count);
-  const std::size_t linear = support_.width() - radial_width();
-  archive.require(count % simd::lanes == 0 && count <= linear,
-                  "the blends must fill whole vectors, and be no more than the linear features");
-  if (archive.loading()) *this = SupportBasis(support_, simd::Matrix(count, linear));
-  archive.field("blends", blends_.values());
+  archive.field("narrowing", narrowing_);
+  archive.require(
+      !narrowing_ || support_.radial_width() + narrowing_->pool.size() == support_.width(),
+      "each linear feature must have its weight");
+  if (archive.loading()) whitener_ = Transform(extended_by_identity(support_.radial_whitener()));
 }
 
 }  // namespace pairstream::pairs

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "features/support_set.hpp"
 #include "pairs/transform.hpp"
@@ -14,7 +17,8 @@ class Basis {
   virtual ~Basis() = default;
 
   /// Writes one row of `out` for each of `rows`.
-  virtual void features(Rows rows, Dense& out) const = 0;
+  virtual void features(std::span<const Row> rows, Dense& out) const = 0;
+  void features(Rows rows, Dense& out) const;
   [[nodiscard]] Dense features(Rows rows) const;
   [[nodiscard]] virtual const Transform& whitener() const = 0;
   /// The number of rows that it is expanded on.
@@ -24,37 +28,43 @@ class Basis {
   [[nodiscard]] virtual std::shared_ptr<const Basis> extended(Rows /*rows*/) const { return {}; }
 };
 
-/// The features of a support set: the radial ones, and the linear ones or a few blends of those.
+/// Fewer linear features in place of all: some as they are, and last one weighted sum of the rest.
+/// They are orthonormal, as all were, and a multiple of simd::lanes in number.
+struct Narrowing {
+  std::vector<std::uint32_t> kept;
+  simd::Floats pool;  ///< A weight for every linear feature.
+
+  void persist(state::Archive& archive);
+};
+
+/// The features of a support set.
 class SupportBasis final : public Basis {
  public:
-  /// The rows of `blends` are orthonormal, and a multiple of simd::lanes in number. With none, the
-  /// linear features are kept as they are.
-  explicit SupportBasis(SupportSet support, simd::Matrix blends = {});
+  explicit SupportBasis(SupportSet support, std::optional<Narrowing> narrowing = {});
 
   using Basis::features;
-  void features(Rows rows, Dense& out) const override;
+  void features(std::span<const Row> rows, Dense& out) const override;
   [[nodiscard]] const Transform& whitener() const override { return whitener_; }
   [[nodiscard]] std::size_t size() const override { return support_.size(); }
   [[nodiscard]] const SupportSet& support() const { return support_; }
 
-  /// Writes width() values. No allocation.
-  void features(Row row, std::span<double> out) const;
+  /// Writes width() values for each row. No allocation.
+  void features(std::span<const Row> rows, std::span<double> out) const;
   /// The same score's weights on all of the support set's features.
   [[nodiscard]] simd::Floats on_support(std::span<const double> weights) const;
   /// The matrix K of the norm, on the raw features.
-  [[nodiscard]] Dense gram() const { return corner_of(support_.gram()); }
+  [[nodiscard]] Dense gram() const { return extended_by_identity(support_.radial_gram()); }
 
   void persist(state::Archive& archive);
 
  private:
-  [[nodiscard]] std::size_t radial_width() const;
-  /// The linear features are orthonormal, so blending them only crops a matrix of products.
-  [[nodiscard]] Dense corner_of(const simd::Matrix& square) const;
+  /// A matrix on the radial features, for all of them: the linear ones are orthonormal already.
+  [[nodiscard]] Dense extended_by_identity(const simd::Matrix& radial) const;
   /// From one row's features on the support set.
-  void blend(std::span<const float> all, std::span<double> out) const;
+  void select(std::span<const float> all, std::span<double> out) const;
 
   SupportSet support_;
-  simd::Matrix blends_;
+  std::optional<Narrowing> narrowing_;
   Transform whitener_;
 };
 

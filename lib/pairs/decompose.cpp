@@ -2,29 +2,35 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <utility>
+
+#include "simd/cholesky.hpp"
 
 namespace pairstream::pairs {
 namespace {
 
-/// The share of the trace by which rounding may have made a matrix indefinite.
-constexpr double rounding_share = 1e-12;
-
 // Eigen reads these by columns, so it sees their transposes.
 auto as_eigen(const Dense& a) {
-  return Eigen::MatrixXd::Map(a.values().data(), a.rows(), a.rows());
+  return Eigen::MatrixXd::Map(a.values().data(), a.columns(), a.rows());
 }
-auto as_eigen(Dense& a) { return Eigen::MatrixXd::Map(a.values().data(), a.rows(), a.rows()); }
+auto as_eigen(Dense& a) { return Eigen::MatrixXd::Map(a.values().data(), a.columns(), a.rows()); }
 
 }  // namespace
 
 Dense inverse_root(const Dense& a, double ridge) {
-  Eigen::MatrixXd raised = as_eigen(a);
-  raised.diagonal().array() += ridge + rounding_share * raised.trace();
-  const Eigen::LLT<Eigen::MatrixXd> cholesky(raised);
+  simd::Matrix narrow(a.rows(), a.rows());
+  std::ranges::copy(a.values(), narrow.values().begin());
+  const simd::Cholesky factor(std::move(narrow), static_cast<float>(ridge));
   Dense root(a.rows(), a.rows());
-  as_eigen(root).setIdentity();
-  cholesky.matrixU().solveInPlace(as_eigen(root));
+  simd::widen(factor.whiten(simd::identity(a.rows())).values(), root.values());
   return root;
+}
+
+void solve_rows(const Dense& a, double ridge, Dense& rows) {
+  Eigen::MatrixXd raised = as_eigen(a);
+  raised.diagonal().array() += ridge;
+  Eigen::LLT<Eigen::MatrixXd>(raised).solveInPlace(as_eigen(rows));
 }
 
 Spectrum spectrum(const Dense& a) {

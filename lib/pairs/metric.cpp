@@ -21,7 +21,7 @@ Dense second_moment(const Basis& basis, Rows rows, std::span<const double> weigh
 
   // A row that is lighter than this is drawn in proportion, and then weighs this much.
   const double lightest = rows.size() > most ? 1 / static_cast<double>(most) : 0;
-  std::vector<double> drawn;
+  std::vector<Row> drawn;
   std::vector<double> shares;
   double credit = 0.5;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -30,7 +30,7 @@ Dense second_moment(const Basis& basis, Rows rows, std::span<const double> weigh
     credit += share / std::max(share, lightest);
     if (credit < 1) continue;
     credit -= 1;
-    drawn.insert(drawn.end(), rows[i].begin(), rows[i].end());
+    drawn.push_back(rows[i]);
     shares.push_back(std::max(share, lightest));
   }
 
@@ -40,14 +40,15 @@ Dense second_moment(const Basis& basis, Rows rows, std::span<const double> weigh
   Dense weighted;
   for (std::size_t first = 0; first < shares.size(); first += moment_band) {
     const std::size_t count = std::min(moment_band, shares.size() - first);
-    basis.features(Rows(drawn, rows.width()).slice(first, count), features);
+    basis.features(std::span(drawn).subspan(first, count), features);
     weighted.reset(count, width);
     for (std::size_t i = 0; i < count; ++i) {
       simd::add(weighted[i], shares[first + i] / drawn_total, features[i]);
       simd::add(mean[0], 1, weighted[i]);
     }
-    simd::add_transposed_product(weighted, features, moment);
+    simd::add_transposed_product(weighted, features, moment, simd::Part::upper);
   }
+  simd::mirror_upper(moment);
   for (std::size_t k = 0; centred && k < width; ++k) simd::add(moment[k], -mean[0][k], mean[0]);
   return basis.whitener().forward(moment);
 }

@@ -46,16 +46,17 @@ PairLearner::PairLearner(std::size_t dimension, const PairModelOptions& options,
       random_(options.seed),
       sample_(empty_sample(dimension, options_, explicit_pairs)),
       model_(form_, blank_basis()),
-      schedule_(options.half_life),
+      schedule_(options.half_life, dimension),
       range_watch_(model_.support().scaler(), single_rows()),
       block_(form_) {}
 
 pairs::SupportBasis PairLearner::blank_basis() const {
+  SupportSet none(dimension_, options_.kernel);
+  const std::size_t linear = none.width() - none.radial_width();
+  if (linear <= least_linear_room) return pairs::SupportBasis(std::move(none));
   // Its features are all zero, so it keeps as few as it can.
-  const std::size_t linear =
-      options_.kernel.linear ? std::min(dimension_, SupportSet::max_linear) : 0;
-  return pairs::SupportBasis({dimension_, options_.kernel},
-                             simd::Matrix(linear > 0 ? simd::lanes : 0, linear));
+  return pairs::SupportBasis(std::move(none),
+                             {{std::vector<std::uint32_t>(simd::lanes - 1), simd::Floats(linear)}});
 }
 
 void PairLearner::learn(Row example, double outcome) {
@@ -73,22 +74,31 @@ void PairLearner::learn(Row example, double outcome) {
   if (schedule_.rebuild_due() || (steady && model_.has_strayed())) rebuild(inherit());
 }
 
-void PairLearner::pair_with_partners(double rate) {
-  const pairs::SupportBasis& basis = *model_.basis();
-  basis.features(Rows(waiting_, dimension_), left_.features);
-  left_.clear_labels();
-  std::ranges::copy(waiting_outcomes_, left_.outcomes.begin());
-  std::fill_n(left_.weights.begin(), left_.size(), 1);
+void PairLearner::load_member(std::size_t member, pairs::Side& side) {
+  const Rows examples(waiting_, sample_.rows().width());
+  chosen_.clear();
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    chosen_.push_back(examples[i].subspan(member * dimension_, dimension_));
+  }
+  model_.basis()->features(chosen_, side.features);
+  side.clear_labels();
+  std::ranges::copy(waiting_outcomes_, side.outcomes.begin());
+  std::fill_n(side.weights.begin(), side.size(), 1);
+}
 
-  right_.features.reset(std::min(pair_partners, sample_.size()), basis.width());
-  right_.clear_labels();
+void PairLearner::pair_with_partners(double rate) {
+  const std::size_t count = std::min(pair_partners, sample_.size());
+  right_.outcomes.assign(simd::padded(count), 0);
+  right_.weights.assign(simd::padded(count), 0);
+  chosen_.clear();
   const double phase = random_.uniform();
-  for (std::size_t j = 0; j < right_.size(); ++j) {
-    const Partner partner = spaced_partner(sample_, j, right_.size(), phase);
-    basis.features(sample_.row(partner.index), right_.features[j]);
+  for (std::size_t j = 0; j < count; ++j) {
+    const Partner partner = spaced_partner(sample_, j, count, phase);
+    chosen_.push_back(sample_.row(partner.index));
     right_.outcomes[j] = sample_.outcome(partner.index).value;
     right_.weights[j] = partner.share;
   }
+  model_.basis()->features(chosen_, right_.features);
   // A row joins each pair in both its orders.
   if (right_.size() > 0) block_.cross(left_, right_, 2 * rate);
   for (const double outcome : waiting_outcomes_) {
@@ -101,18 +111,9 @@ void PairLearner::pair_with_partners(double rate) {
 }
 
 void PairLearner::pair_members(double rate) {
-  const pairs::SupportBasis& basis = *model_.basis();
-  const Rows members(waiting_, dimension_);
-  left_.features.reset(waiting_outcomes_.size(), basis.width());
-  right_.features.reset(waiting_outcomes_.size(), basis.width());
-  left_.clear_labels();
-  for (std::size_t i = 0; i < left_.size(); ++i) {
-    basis.features(members[2 * i], left_.features[i]);
-    basis.features(members[2 * i + 1], right_.features[i]);
-    left_.outcomes[i] = waiting_outcomes_[i];
-    left_.weights[i] = rate;
-    schedule_.count(1);
-  }
+  load_member(1, right_);
+  std::fill_n(left_.weights.begin(), left_.size(), rate);
+  for (std::size_t i = 0; i < left_.size(); ++i) schedule_.count(1);
   block_.match(left_, right_);
 }
 
@@ -121,6 +122,7 @@ void PairLearner::close_batch() {
   const auto size = static_cast<double>(waiting_outcomes_.size());
   if (options_.half_life) sample_.fade(std::exp2(-size / *options_.half_life));
   const double rate = 1 / (sample_.total() + size);
+  load_member(0, left_);
   if (explicit_pairs_) {
     pair_members(rate);
   } else {
@@ -144,18 +146,17 @@ PairLearner::Inheritance PairLearner::inherit() const {
   Inheritance old{model_.basis()->features(rows), model_.raw_weights(),
                   std::vector<float>(dimension_, 1)};
   if (options_.gamma || options_.scaling || rows.size() == 0) return old;
-  std::vector<double> sensitivity(dimension_);
   const pairs::Dense swapped = simd::transposed(old.weights);
+  simd::Matrix scores(relevance_partners, model_.support().width());
   for (std::size_t k = 0; k < relevance_partners; ++k) {
     // With one member held still, the model is a score of the other.
     pairs::Doubles score(swapped.rows());
     simd::add_rows(k % 2 == 0 ? old.weights : swapped,
                    old.features[k * rows.size() / relevance_partners], score);
-    const std::vector<double> part =
-        model_.support().sensitivity(model_.basis()->on_support(score), rows);
-    std::ranges::transform(sensitivity, part, sensitivity.begin(), std::plus());
+    std::ranges::copy(model_.basis()->on_support(score), scores[k].begin());
   }
-  old.stretch = relevance(model_.support().scaler(), sensitivity, evidence(Standing(sample_)));
+  old.stretch = relevance(model_.support().scaler(), model_.support().sensitivity(scores, rows),
+                          evidence(Standing(sample_)));
   return old;
 }
 
@@ -165,23 +166,25 @@ std::shared_ptr<const pairs::SupportBasis> PairLearner::choose_basis(
   const Rows rows = single_rows();
   const Scaler scaler = choose_scaler(options_, rows);
   const std::size_t room = simd::padded(std::max(options_.budget, least_linear_room));
-  const simd::Matrix blends = options_.kernel.linear
-                                  ? pairs::choose_blends(scaler, examples, form_, loss_, room)
-                                  : simd::Matrix();
-  const auto basis_for = [&](double locality) {
+  const auto narrowing = options_.kernel.linear
+                             ? pairs::screen_columns(scaler, examples, form_, loss_, room)
+                             : std::nullopt;
+  const auto basis_for = [&](const RankerOptions& options, double locality) {
     return std::make_shared<const pairs::SupportBasis>(
-        choose_centres(options_, scaler, locality, stretch, rows, random_), blends);
+        choose_centres(options, scaler, locality, stretch, rows, random_), narrowing);
   };
   if (retune) {
     std::vector<double> shares = explicit_pairs_ ? examples.weights : standing.weight;
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     for (double& share : shares) share /= total;
+    RankerOptions trial = options_;
+    trial.budget = trial_budget(options_.budget, rows.size());
     tuning_ = tune(tuning_, !options_.gamma, shares, [&](double locality, auto ridges) {
-      return pairs::held_out_errors(basis_for(locality), dimension_, examples, fold_edges(shares),
-                                    form_, loss_, ridges);
+      return pairs::held_out_errors(basis_for(trial, locality), dimension_, examples,
+                                    fold_edges(shares), form_, loss_, ridges);
     });
   }
-  return basis_for(tuning_.locality);
+  return basis_for(options_, tuning_.locality);
 }
 
 void PairLearner::rebuild(const Inheritance& old) {

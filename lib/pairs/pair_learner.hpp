@@ -45,6 +45,8 @@ class PairLearner {
   };
 
   [[nodiscard]] Rows single_rows() const { return {sample_.rows().values(), dimension_}; }
+  /// That member of each waiting example, with its outcome and a weight of 1.
+  void load_member(std::size_t member, pairs::Side& side);
   void pair_with_partners(double rate);
   void pair_members(double rate);
   void close_batch();
@@ -72,6 +74,7 @@ class PairLearner {
   std::vector<double> waiting_;
   std::vector<double> waiting_outcomes_;
 
+  std::vector<Row> chosen_;  ///< Scratch, as is all that follows.
   pairs::Side left_;
   pairs::Side right_;
   pairs::PairBlock block_;

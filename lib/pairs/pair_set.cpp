@@ -11,6 +11,8 @@ namespace {
 /// The matrices of a block of this many rows a side fit in a second-level cache.
 constexpr std::size_t chunk_rows = 128;
 constexpr std::size_t least_group = 32;
+/// The features of wide rows are dear to make, and take little more room than the rows do.
+constexpr std::size_t kept_per_reading = 3;
 
 std::size_t parts_of(std::size_t count, std::size_t most) { return (count + most - 1) / most; }
 
@@ -99,8 +101,8 @@ void PairSet::reweigh(std::span<const double> weights) {
 
 void PairSet::rebase(std::shared_ptr<const Basis> basis) {
   basis_ = std::move(basis);
-  kept_.resize(groups_ == 1 || sources_.size() * basis_->width() <= most_kept_values ? chunks()
-                                                                                     : 0);
+  const std::size_t room = most_kept_values + kept_per_reading * values_.size();
+  kept_.resize(groups_ == 1 || sources_.size() * basis_->width() <= room ? chunks() : 0);
   for (std::size_t chunk = 0; chunk < kept_.size(); ++chunk) load(chunk, kept_[chunk]);
 }
 

@@ -8,9 +8,6 @@
 namespace pairstream::pairs {
 namespace {
 
-/// Plenty to steer a solver.
-constexpr std::size_t most_metric_rows = 4096;
-
 double total_of(const Dense& entries) {
   return std::reduce(entries.values().begin(), entries.values().end());
 }
@@ -117,10 +114,9 @@ Dense Quadratic::hessian_times(const Dense& direction) const {
   return sum;
 }
 
-Metric Quadratic::metric() const {
+Metric Quadratic::metric(std::size_t most_rows) const {
   const PairSet& pairs = risk_.pairs;
-  return {risk_.form,      *pairs.basis(), pairs.rows(),
-          row_curvatures_, risk_.lambda,   most_metric_rows};
+  return {risk_.form, *pairs.basis(), pairs.rows(), row_curvatures_, risk_.lambda, most_rows};
 }
 
 }  // namespace pairstream::pairs

@@ -48,7 +48,8 @@ class Quadratic {
 
   /// One pass, which is a quick one if the pairs are few enough for their curvatures to be kept.
   [[nodiscard]] Dense hessian_times(const Dense& direction) const;
-  [[nodiscard]] Metric metric() const;
+  /// From at most about `most_rows` rows. The default is plenty to steer a solver.
+  [[nodiscard]] Metric metric(std::size_t most_rows = 4096) const;
 
  private:
   /// Sets the block's slopes, and its weighted curvatures.

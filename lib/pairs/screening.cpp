@@ -73,8 +73,8 @@ bool agree_on(std::span<const std::size_t> features, const Dense& early, const D
 
 }  // namespace
 
-simd::Matrix choose_blends(const Scaler& scaler, const Examples& examples, Form form,
-                           const Loss& loss, std::size_t room) {
+std::optional<Narrowing> screen_columns(const Scaler& scaler, const Examples& examples, Form form,
+                                        const Loss& loss, std::size_t room) {
   const std::size_t linear = std::min(scaler.dimension(), SupportSet::max_linear);
   if (linear <= room) return {};
   const auto basis = probe_basis(scaler, examples);
@@ -90,16 +90,20 @@ simd::Matrix choose_blends(const Scaler& scaler, const Examples& examples, Form 
   simd::add(whole, 1, late);
 
   const std::vector<std::size_t> order = strongest_first(whole);
-  simd::Matrix blends(room, linear);
-  for (std::size_t r = 0; r < room; ++r) blends[r][order[r] - first_linear] = 1;
+  Narrowing narrowing{{}, simd::Floats(simd::padded(linear))};
+  for (const std::size_t k : std::span(order).first(room - 1))
+    narrowing.kept.push_back(k - first_linear);
   const auto others = std::span(order).subspan(room - 1);
-  if (!agree_on(others, early, late)) return blends;
+  if (!agree_on(others, early, late)) {
+    narrowing.pool[others.front() - first_linear] = 1;
+    return narrowing;
+  }
   double squares = 0;
   for (const std::size_t k : others) squares += whole[k][0] * whole[k][0];
   for (const std::size_t k : others) {
-    blends[room - 1][k - first_linear] = static_cast<float>(whole[k][0] / std::sqrt(squares));
+    narrowing.pool[k - first_linear] = static_cast<float>(whole[k][0] / std::sqrt(squares));
   }
-  return blends;
+  return narrowing;
 }
 
 }  // namespace pairstream::pairs

@@ -40,14 +40,14 @@ TrackedModel::TrackedModel(Form form, std::shared_ptr<const SupportBasis> basis,
       raw_(turn_.back(weights_)) {}
 
 double TrackedModel::value(Row a, Row b) const {
-  alignas(64) std::array<std::array<double, max_pair_budget + SupportSet::max_linear>, 2> storage;
-  const std::span features = std::span(storage[0]).first(raw_.rows());
-  const std::span pulled = std::span(storage[1]).first(raw_.rows());
+  constexpr std::size_t widest = max_pair_budget + SupportSet::max_linear;
+  alignas(64) std::array<double, 2 * widest> features;
+  alignas(64) std::array<double, widest> storage;
+  const std::span pulled = std::span(storage).first(raw_.rows());
+  basis_->features(std::array{a, b}, features);
   std::ranges::fill(pulled, 0.0);
-  basis_->features(a, features);
   simd::add_rows(raw_, features, pulled);
-  basis_->features(b, features);
-  return simd::dot(pulled, features);
+  return simd::dot(pulled, std::span(features).subspan(pulled.size()));
 }
 
 void TrackedModel::step(PairBlock& block, const Loss& loss, double share) {

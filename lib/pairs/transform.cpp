@@ -23,12 +23,11 @@ Transform Transform::identity(std::size_t width) {
 
 Transform Transform::regress(const Dense& targets, const Dense& features) {
   Dense gram(features.columns(), features.columns());
-  simd::add_transposed_product(features, features, gram);
+  simd::add_transposed_product(features, features, gram, simd::Part::upper);
   Dense cross(targets.columns(), features.columns());
   simd::add_transposed_product(targets, features, cross);
-  const Dense root =
-      inverse_root(gram, regression_ridge_per_row * static_cast<double>(features.rows()));
-  return Transform(simd::product(simd::product(cross, simd::transposed(root)), root));
+  solve_rows(gram, regression_ridge_per_row * static_cast<double>(features.rows()), cross);
+  return Transform(std::move(cross));
 }
 
 void Transform::back(const Dense& weights, Dense& out, Dense& scratch) const {

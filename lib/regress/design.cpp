@@ -22,13 +22,13 @@ std::vector<double> shares_of(std::span<const double> weights) {
 
 Design::Design(SupportSet chosen, Rows inputs, std::span<const double> row_weights)
     : support(std::move(chosen)),
-      whitener(support.whitener()),
+      whitener(simd::transposed(support.radial_whitener())),
       features(support.features(inputs)),
       shares(shares_of(row_weights)),
       roots(simd::padded(shares.size())),
       total(std::reduce(row_weights.begin(), row_weights.end())) {
   mean_features = centre_and_weigh(features, shares);
-  features = simd::times_lower_transposed(features, whitener);
+  simd::times_upper(features, features.rows(), whitener);
   std::ranges::transform(shares, roots.begin(), [](double share) { return std::sqrt(share); });
 }
 

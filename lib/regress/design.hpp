@@ -21,7 +21,7 @@ struct Design {
   void weigh(std::span<float> values) const;
 
   SupportSet support;
-  simd::Matrix whitener;
+  simd::Matrix whitener;       ///< Transposed, and of the radial features alone.
   simd::Floats mean_features;  ///< Before whitening.
   /// Per row, its whitened features less their mean, times the root of its share.
   simd::Matrix features;

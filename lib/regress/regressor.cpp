@@ -146,7 +146,7 @@ struct Regressor::Impl {
   void change_columns(ColumnMap columns) {
     if (options.scaling) options.scaling = rearranged(*options.scaling, columns);
     dimension.inputs = columns.size();
-    if (tracker.summary().learned == 0) {
+    if (!tracker.has_sample()) {
       *this = Impl(dimension, options);
     } else {
       rebuild(tracker.change_columns(columns, options.scaling));

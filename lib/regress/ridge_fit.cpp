@@ -21,7 +21,7 @@ constexpr std::size_t rows_per_unknown = 6;
 
 RidgeFit::RidgeFit(SupportSet support, std::size_t targets)
     : support_(std::move(support)),
-      whitener_(support_.width(), support_.width()),
+      whitener_(support_.radial_width(), support_.radial_width()),
       reference_(support_.width()),
       moments_(support_.width(), targets),
       weights_(targets, support_.width()),
@@ -29,12 +29,11 @@ RidgeFit::RidgeFit(SupportSet support, std::size_t targets)
       batch_(batch_rows, support_.width()),
       batch_targets_(targets, batch_.rows()),
       ones_(batch_.rows(), 1),
-      whitened_(batch_.rows(), support_.width()),
-      line_(support_.width()) {}
+      line_(whitener_.rows()) {}
 
 RidgeFit::RidgeFit(const Design& design, simd::Matrix targets, double ridge)
     : RidgeFit(design.support, targets.rows()) {
-  whitener_ = simd::transposed(design.whitener);
+  whitener_ = design.whitener;
   reference_ = design.mean_features;
   for (std::size_t t = 0; t < targets.rows(); ++t) design.weigh(targets[t]);
   for (std::size_t first = 0; first < design.size(); first += block_rows) {
@@ -85,9 +84,8 @@ bool RidgeFit::stale() const {
 
 void RidgeFit::absorb(double fading) {
   if (fading != 1) moments_.fade(fading);
-  std::ranges::fill(whitened_.values().first(pending_ * whitened_.columns()), 0.F);
-  simd::add_times_upper(batch_.block(0, pending_), whitener_, whitened_);
-  moments_.add(whitened_.block(0, pending_), ones_, batch_targets_, 1);
+  simd::times_upper(batch_, pending_, whitener_);
+  moments_.add(batch_.block(0, pending_), ones_, batch_targets_, 1);
   pending_ = 0;
 }
 
@@ -98,7 +96,7 @@ void RidgeFit::solve(double ridge) {
   for (std::size_t t = 0; t < offsets_.size(); ++t) {
     simd::dot_rows(whitener_, weights_[t], line_);
     std::ranges::copy(line_, weights_[t].begin());
-    offsets_[t] -= simd::dot(line_, reference_);
+    offsets_[t] -= simd::dot(weights_[t], reference_);
   }
 }
 

@@ -70,7 +70,7 @@ class RidgeFit {
   }
 
   SupportSet support_;
-  simd::Matrix whitener_;  ///< Transposed.
+  simd::Matrix whitener_;  ///< As a Design has it.
   /// Taken from each row's features, so that single precision is spent on how rows differ.
   simd::Floats reference_;
   Moments moments_;
@@ -83,8 +83,7 @@ class RidgeFit {
   simd::Matrix batch_targets_;
 
   simd::Floats ones_;
-  simd::Matrix whitened_;  ///< Scratch, as is the next.
-  simd::Floats line_;
+  simd::Floats line_;  ///< Scratch.
 };
 
 }  // namespace pairstream::regress

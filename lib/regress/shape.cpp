@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "core/checks.hpp"
-#include "features/scaler.hpp"
+#include "learn/choices.hpp"
 
 namespace pairstream::regress {
 namespace {
@@ -21,10 +23,8 @@ void check_outputs(Check check) {
 }  // namespace
 
 Shape Shape::validated(const RegressorOptions& options) const {
-  require_dimension(inputs);
+  std::ignore = pairstream::validated(inputs, options);
   require_between("the number of outputs", static_cast<double>(outputs), 1, max_dimension);
-  options.validate();
-  if (options.scaling) Scaler(inputs, *options.scaling);
   return *this;
 }
 

@@ -105,7 +105,7 @@ Tracker::Tracker(std::size_t dimension, std::size_t outputs, std::size_t targets
       sample_(empty_sample(row_.size(), options_, false)),
       fading_per_row_(fading(1)),
       fit_(SupportSet(dimension, options.kernel), targets),
-      schedule_(options.half_life),
+      schedule_(options.half_life, dimension),
       output_scaler_(outputs),
       input_watch_(fit_.support().scaler(), {{}, dimension}),
       output_watch_(output_scaler_, {{}, outputs}) {}
@@ -201,29 +201,25 @@ Past Tracker::change_columns(ColumnMap columns, const std::optional<Scaling>& sc
 std::vector<float> Tracker::stretch(Rows inputs) {
   // A kernel or units that were fixed by hand are taken as they are.
   if (options_.gamma || options_.scaling) return {};
-  const simd::Matrix weights = mixtures(fit_.weights(), random_);
-  std::vector<double> sensitivity(dimension_);
-  for (std::size_t t = 0; t < weights.rows(); ++t) {
-    std::ranges::transform(sensitivity, fit_.support().sensitivity(weights[t], inputs),
-                           sensitivity.begin(), std::plus());
-  }
-  return relevance(fit_.support().scaler(), std::move(sensitivity), sample_.total());
+  const SupportSet& support = fit_.support();
+  return relevance(support.scaler(), support.sensitivity(mixtures(fit_.weights(), random_), inputs),
+                   sample_.total());
 }
 
 Design Tracker::redesign(const Past& past, const simd::Matrix& observed) {
   const Rows inputs = past.inputs();
   const Scaler scaler = choose_scaler(options_, inputs);
-  const auto support_for = [&](double locality) {
-    const double gamma = options_.gamma.value_or(locality / scaler.live_columns());
-    return SupportSet(scaler, options_.kernel, gamma, past.stretch, inputs, options_.budget,
-                      random_);
-  };
   const bool retune = schedule_.tuning_due(sample_.total()) && sample_.total() >= settled_until_ &&
                       !(options_.gamma && options_.regularization);
   if (retune) {
     const std::vector<double> shares = shares_of(past.weights);
     const Validation validation{inputs, shares, mixtures(tuning_targets(observed, shares), random_),
                                 false};
+    RankerOptions trial = options_;
+    trial.budget = trial_budget(options_.budget, inputs.size());
+    const auto support_for = [&](double locality) {
+      return choose_centres(trial, scaler, locality, past.stretch, inputs, random_);
+    };
     const Tuning before =
         std::exchange(tuning_, tune(tuning_, !options_.gamma, validation, support_for));
     tuned_rows_ = static_cast<double>(sample_.size());
@@ -232,7 +228,8 @@ Design Tracker::redesign(const Past& past, const simd::Matrix& observed) {
   }
   schedule_.rebuilt(sample_.total(), retune);
   input_watch_ = RangeWatch(scaler, inputs);
-  return {support_for(tuning_.locality), inputs, past.weights};
+  return {choose_centres(options_, scaler, tuning_.locality, past.stretch, inputs, random_), inputs,
+          past.weights};
 }
 
 void Tracker::restart(const Design& design, simd::Matrix targets) {

@@ -69,6 +69,7 @@ class Tracker {
   /// Whether every output in the sample is a finite number.
   [[nodiscard]] bool has_whole_outputs() const;
   [[nodiscard]] RegressorSummary summary() const;
+  [[nodiscard]] bool has_sample() const { return sample_.size() > 0; }
 
   void persist(state::Archive& archive);
 

@@ -19,15 +19,15 @@ using Wide = hn::CappedTag<double, lanes / 2>;
 /// Sixteen sums need the thirty-two registers of AVX-512.
 constexpr std::size_t wide_vectors = hn::MaxLanes(Wide()) == lanes / 2 ? 4 : panel_vectors;
 
-/// out += a b, on `rows` rows of `a`.
+/// out += a b, on `rows` rows of `a`. `out` has the stride of `b`.
 template <class T>
 HWY_INLINE void add_product(Left<T> a, std::size_t rows, const BasicBlock<T>& b, T* out) {
   std::size_t row = 0;
   for (; row + panel_rows <= rows; row += panel_rows, a.data += panel_rows * a.row_step) {
-    add_panel<panel_rows, wide_vectors, T>(a, b, out + row * b.columns, b.columns);
+    add_panel<panel_rows, wide_vectors, T>(a, b, out + row * b.stride, b.stride);
   }
   for (; row < rows; ++row, a.data += a.row_step)
-    add_panel<1, row_vectors, T>(a, b, out + row * b.columns, 0);
+    add_panel<1, row_vectors, T>(a, b, out + row * b.stride, 0);
 }
 
 void add_wide_product(const double* a, std::size_t row_step, std::size_t inner_step,
@@ -99,6 +99,26 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace pairstream::simd {
+namespace {
+
+/// A product takes its right factor in strips, each of which stays in a near cache.
+constexpr std::size_t strip_columns = 2 * lanes;
+
+BasicBlock<double> strip_of(const Dense& b, std::size_t column) {
+  return {b.values().data() + column, b.rows(), std::min(strip_columns, b.columns() - column),
+          b.columns()};
+}
+
+/// Spares half the work where a factor is upper triangular, as a transposed whitener is.
+BasicBlock<double> without_last_zeros(BasicBlock<double> b) {
+  const auto is_zero = [](double value) { return value == 0; };
+  while (b.rows > 0 &&
+         std::ranges::all_of(std::span(b.data + (b.rows - 1) * b.stride, b.columns), is_zero))
+    --b.rows;
+  return b;
+}
+
+}  // namespace
 
 HWY_EXPORT(add_narrow_product);
 HWY_EXPORT(add_wide_product);
@@ -115,8 +135,15 @@ void multiply(const Block& a, const Block& b, Matrix& out) {
 
 void multiply(const Dense& a, const Dense& b, Dense& out) {
   out.reset(a.rows(), b.columns());
-  HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), a.columns(), 1, a.rows(), b,
-                                         out.values().data());
+  if (a.rows() == 1) {
+    add_rows(b, a[0], out[0]);
+    return;
+  }
+  for (std::size_t column = 0; column < b.columns(); column += strip_columns) {
+    HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), a.columns(), 1, a.rows(),
+                                           without_last_zeros(strip_of(b, column)),
+                                           out.values().data() + column);
+  }
 }
 
 Dense product(const Dense& a, const Dense& b) {
@@ -125,9 +152,19 @@ Dense product(const Dense& a, const Dense& b) {
   return out;
 }
 
-void add_transposed_product(const Dense& a, const Dense& b, Dense& sum) {
-  HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), 1, a.columns(), sum.rows(), b,
-                                         sum.values().data());
+void add_transposed_product(const Dense& a, const Dense& b, Dense& sum, Part part) {
+  for (std::size_t column = 0; column < b.columns(); column += strip_columns) {
+    const std::size_t rows =
+        part == Part::whole ? sum.rows() : std::min(sum.rows(), column + strip_columns);
+    HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), 1, a.columns(), rows,
+                                           strip_of(b, column), sum.values().data() + column);
+  }
+}
+
+void mirror_upper(Dense& a) {
+  for (std::size_t i = 0; i < a.rows(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) a[i][j] = a[j][i];
+  }
 }
 
 void add_rows(const Dense& a, std::span<const double> coefficients, std::span<double> sum) {

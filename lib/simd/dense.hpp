@@ -18,10 +18,15 @@ inline void reshape(Dense& a, std::size_t rows, std::size_t columns) {
 
 /// out = a b. Only the first b.rows() columns of `a` are read.
 void multiply(const Dense& a, const Dense& b, Dense& out);
+/// The same, for a `b` of whole rows.
 void multiply(const Block& a, const Block& b, Matrix& out);
 [[nodiscard]] Dense product(const Dense& a, const Dense& b);
+/// With `upper`, a result is unspecified below its diagonal.
+enum class Part { whole, upper };
 /// sum += a' b, for the first sum.rows() columns of `a`.
-void add_transposed_product(const Dense& a, const Dense& b, Dense& sum);
+void add_transposed_product(const Dense& a, const Dense& b, Dense& sum, Part part = Part::whole);
+/// Makes a square matrix symmetric, from its upper triangle.
+void mirror_upper(Dense& a);
 /// sum += coefficients' a, where `sum` is one padded row.
 void add_rows(const Dense& a, std::span<const double> coefficients, std::span<double> sum);
 /// out[i] = a[i] . x

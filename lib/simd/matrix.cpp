@@ -22,8 +22,7 @@ void add_rows(const Block& a, const float* coefficients, float* out) {
 
 /// The product of `a` and an upper triangular `u`, whose zeros are skipped a strip of columns at a
 /// time. A strip needs no column to its right, so by going leftwards `out` may be `a` itself.
-template <Sum How>
-HWY_INLINE void times_upper(Block a, Block u, float* out) {
+void times_upper(Block a, Block u, float* out) {
   constexpr std::size_t strip = panel_vectors * width;
   constexpr std::size_t chunk = 12 * panel_rows;  // Rows that stay in the first-level cache.
   for (std::size_t first = 0; first < a.rows; first += chunk) {
@@ -33,18 +32,16 @@ HWY_INLINE void times_upper(Block a, Block u, float* out) {
       const Block part{u.data + column, end, end - column, u.stride};
       std::size_t at = first * a.stride;
       for (; at + panel_rows * a.stride <= last * a.stride; at += panel_rows * a.stride) {
-        add_panel<panel_rows, panel_vectors, float, How>({a.data + at, a.stride, 1}, part,
-                                                         out + at + column, a.stride);
+        add_panel<panel_rows, panel_vectors, float, Sum::replace>({a.data + at, a.stride, 1}, part,
+                                                                  out + at + column, a.stride);
       }
       for (; at < last * a.stride; at += a.stride) {
-        add_panel<1, panel_vectors, float, How>({a.data + at, 0, 1}, part, out + at + column, 0);
+        add_panel<1, panel_vectors, float, Sum::replace>({a.data + at, 0, 1}, part,
+                                                         out + at + column, 0);
       }
     }
   }
 }
-
-void add_times_upper(Block a, Block u, float* out) { times_upper<Sum::add>(a, u, out); }
-void set_times_upper(Block a, Block u, float* out) { times_upper<Sum::replace>(a, u, out); }
 
 void gram(Block a, float* out) {
   constexpr std::size_t chunk = 48;  // Rows that stay in the first-level cache together.
@@ -134,12 +131,11 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(add_rows);
-HWY_EXPORT(add_times_upper);
 HWY_EXPORT(dot);
 HWY_EXPORT(dot_rows);
 
 HWY_EXPORT(gram);
-HWY_EXPORT(set_times_upper);
+HWY_EXPORT(times_upper);
 HWY_EXPORT(shift_and_scale);
 HWY_EXPORT(squared_residual);
 
@@ -177,12 +173,12 @@ Matrix transposed(const Matrix& a, std::optional<std::size_t> columns) {
   return result;
 }
 
-void add_times_upper(const Block& a, const Matrix& u, Matrix& sum) {
-  HWY_DYNAMIC_DISPATCH(add_times_upper)(a, u, sum.values().data());
+void times_upper(Matrix& a, std::size_t rows, const Matrix& u) {
+  HWY_DYNAMIC_DISPATCH(times_upper)(a.block(0, rows), u, a.values().data());
 }
 
 Matrix times_lower_transposed(Matrix a, const Matrix& l) {
-  HWY_DYNAMIC_DISPATCH(set_times_upper)(a, transposed(l), a.values().data());
+  times_upper(a, a.rows(), transposed(l));
   return a;
 }
 

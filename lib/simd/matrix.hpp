@@ -90,8 +90,8 @@ void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const fl
 /// Of the first `columns`, or else of all, the padding included.
 [[nodiscard]] Matrix transposed(const Matrix& a, std::optional<std::size_t> columns = {});
 
-/// sum += a u for an upper triangular u, on the first rows of `sum`. All three are equally wide.
-void add_times_upper(const Block& a, const Matrix& u, Matrix& sum);
+/// a = a u for an upper triangular u, on the first `rows` rows and the columns that `u` has.
+void times_upper(Matrix& a, std::size_t rows, const Matrix& u);
 /// a l' for a lower triangular l. Any columns of `a` beyond those of `l` stay as they are.
 [[nodiscard]] Matrix times_lower_transposed(Matrix a, const Matrix& l);
 

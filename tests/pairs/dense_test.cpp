@@ -47,6 +47,15 @@ void check_products(std::size_t rows, std::size_t width) {
   add_transposed_product(a, b, sum);
   CHECK(agree(sum, plain(square) + plain(a).transpose().lazyProduct(plain(b))));
 
+  sum.reset(width, width);
+  add_transposed_product(a, a, sum, Part::upper);
+  mirror_upper(sum);
+  CHECK(agree(sum, plain(a).transpose().lazyProduct(plain(a))));
+
+  Dense upper = square;
+  for (std::size_t i = 0; i < width; ++i) std::ranges::fill(upper[i].first(i), 0.0);
+  CHECK(agree(product(a, upper), plain(a).lazyProduct(plain(upper))));
+
   sum = a;
   multiply_entries(sum.values(), b.values());
   add(sum, -2, b);

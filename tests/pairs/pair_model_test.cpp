@@ -58,7 +58,10 @@ TEST_CASE("the symmetric model learns which rows share a hidden state, from rows
 TEST_CASE("the product model learns a function whose two places differ") {
   const auto truth = [](Row a, Row b) { return std::sin(a[0]) * b[1] + a[1]; };
   const Dataset data = cauchy_rows(8000, 1);
-  PairModel model(2, {.form = PairForm::product, .loss = Loss::named("squared")});
+  PairModel model(2, {.form = PairForm::product,
+                      .gamma = 0.2,
+                      .regularization = 1e-4,
+                      .loss = Loss::named("squared")});
   double error = 0;
   for (std::size_t i = 0; i < data.size(); i += 2) {
     const double wanted = truth(data[i], data[i + 1]);
@@ -67,7 +70,7 @@ TEST_CASE("the product model learns a function whose two places differ") {
   }
   // With the linear features alone, the least error would be var(sin x) - cov(x, sin x)^2.
   constexpr double bilinear_error = 0.064;
-  CHECK(error < bilinear_error / 2);
+  CHECK(error < bilinear_error / 4);
 }
 
 TEST_CASE("one pass over rows comes close to the exact fit, which can go on learning") {
