@@ -81,6 +81,7 @@ def main() -> None:
             tables.print_shape(name, matrix[name])
     tables.print_leads(matrix, chosen("JOBS", JOBS))
     tables.print_growth(matrix, chosen("JOBS", JOBS), GROWTH)
+    tables.print_command_target(matrix, ["1000 rows", "base", "1000000 rows"])
 
 
 if __name__ == "__main__":

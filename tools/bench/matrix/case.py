@@ -66,12 +66,15 @@ class Case:
         return path
 
     def cost(
-        self, work: Callable[[], object], clock: Callable[[], float] = time.thread_time
+        self,
+        work: Callable[[], object],
+        clock: Callable[[], float] = time.thread_time,
+        whole: bool = False,
     ) -> float:
-        """Nanoseconds a row, in the best of as many runs as fit in the time."""
+        """Nanoseconds a row, or for the whole, in the best of as many runs as fit in the time."""
         runs: list[float] = []
         while sum(runs) < SECONDS_A_FIGURE:
             start = clock()
             work()
             runs.append(clock() - start)
-        return 1e9 * min(runs) / self.shape.rows
+        return 1e9 * min(runs) / (1 if whole else self.shape.rows)

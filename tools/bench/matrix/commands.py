@@ -46,6 +46,15 @@ def pairstream(case: Case, *arguments: object) -> None:
         subprocess.run(words, stdout=output, stderr=subprocess.DEVNULL, check=True)
 
 
+def trained_state(case: Case) -> Path:
+    state = case.folder / "model"
+    state.unlink(missing_ok=True)
+    pairstream(
+        case, "run", labelled_csv(case), "--target=y", *flags(case.options), "--state", state
+    )
+    return state
+
+
 def arguments(job: str, case: Case) -> list[object] | None:
     """None for a job that has no command of its own."""
     learning = ["--target=y", *flags(case.options)]
@@ -60,10 +69,10 @@ def arguments(job: str, case: Case) -> list[object] | None:
             keyed = csv_file(case, "keyed.csv", names, case.keys, case.x, case.y)
             return ["run", keyed, "--key=key", *learning]
         case "score":
-            state = case.folder / "model"
-            state.unlink(missing_ok=True)
-            pairstream(case, "run", labelled_csv(case), *learning, "--state", state)
-            return ["score", labelled_csv(case), "--state", state]
+            return ["score", labelled_csv(case), "--state", trained_state(case)]
+        case "checkpoint":
+            one_row = csv_file(case, "one.csv", [*sensors(case), "y"], case.x[:1], case.y[:1])
+            return ["run", one_row, "--target=y", "--state", trained_state(case)]
         case "watch":
             return ["watch", labelled_csv(case), "--ignore=y"]
         case "pairs":
@@ -106,7 +115,7 @@ def time_command(job: str, case: Case) -> Costs:
         (case.folder / "fitted").unlink(missing_ok=True)
         pairstream(case, *words)
 
-    costs = {"command": case.cost(run, time.perf_counter)}
+    costs = {"command": case.cost(run, time.perf_counter, whole=job == "checkpoint")}
     if job in ("CSV", "JSON Lines"):
         costs["Vowpal Wabbit, linear"] = vowpal_wabbit(job, case)
     return costs

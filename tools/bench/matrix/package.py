@@ -29,7 +29,7 @@ def time_package(job: str, case: Case) -> Costs:
         model = trained(case)
         if job == "score":
             return {"Python": case.cost(lambda: model.score(x))}
-        return {"Python": case.shape.rows * case.cost(lambda: ps.Pipeline.load(model.save()))}
+        return {"Python": case.cost(lambda: ps.Pipeline.load(model.save()), whole=True)}
     rivals, first = x[::-1].copy(), x[:, 0]
     scores, pulls, outcomes = first.tolist(), (first**2).tolist(), y.tolist()
     calls: dict[str, Callable[[], object]] = {

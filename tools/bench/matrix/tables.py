@@ -62,3 +62,12 @@ def print_growth(matrix: Matrix, jobs: list[str], steps: dict[str, tuple[str, st
             growth = own_cost(matrix[large][job]) / own_cost(matrix[small][job])
             cells.append(f"{growth:.2f}" + (" MISSED" if growth > noise * linear else ""))
         print_row([job, *cells])
+
+
+def print_command_target(matrix: Matrix, shapes: list[str]) -> None:
+    most = 2
+    print_head("`run` on CSV, d = 8", "times Vowpal Wabbit's time", "target", "")
+    for name in shapes:
+        if costs := matrix.get(name, {}).get("CSV"):
+            ratio = 1 / lead(costs)
+            print_row([name, f"{ratio:.2f}", most, "met" if ratio <= most else "MISSED"])
