@@ -49,12 +49,7 @@ void ExactFit::compare(Rows a, Rows b, std::span<double> values) const {
   solution_->model->evaluate(a, b, values);
 }
 
-double ExactFit::score(Row row) const {
-  check_row(row, dimension());
-  double value = 0;
-  score(Rows(row, row.size()), std::span(&value, 1));
-  return value;
-}
+double ExactFit::score(Row row) const { return solution_->score(row); }
 
 void ExactFit::score(Rows rows, std::span<double> scores) const {
   solution_->model->evaluate(rows, solution_->mean_features, scores);

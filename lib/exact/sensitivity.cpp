@@ -148,11 +148,7 @@ Dense solve_precisely(const pairs::Quadratic& at, const Dense& target) {
 }
 
 double Query::value(const Solution& solution) const {
-  check_row(a, solution.dimension());
-  if (b) return PairFunction(solution.model)(a, *b);
-  double score = 0;
-  solution.model->evaluate(Rows(a, a.size()), solution.mean_features, std::span(&score, 1));
-  return score;
+  return b ? PairFunction(solution.model)(a, *b) : solution.score(a);
 }
 
 std::vector<double> parts_in(const Solution& solution, const Query& query) {

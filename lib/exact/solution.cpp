@@ -92,6 +92,13 @@ Solution::Solution(std::shared_ptr<const Problem> posed, pairs::PairSet weighted
   });
 }
 
+double Solution::score(Row row) const {
+  check_row(row, dimension());
+  double value = 0;
+  model->evaluate(Rows(row, row.size()), mean_features, std::span(&value, 1));
+  return value;
+}
+
 pairs::PairSet Solution::pairs_of(const LabelledRows& data, bool extend) const {
   pairs::PairSet set(pairs.basis(), dimension(), checked_examples(data, dimension()),
                      problem->solver.max_pairs, problem->options.seed);

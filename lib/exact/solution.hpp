@@ -39,6 +39,8 @@ struct Solution {
     return {other, problem->form, solved_loss, problem->lambda};
   }
   [[nodiscard]] std::size_t dimension() const { return pairs.rows().width(); }
+  /// The mean of f(row, x) over the rows x. It checks `row`.
+  [[nodiscard]] double score(Row row) const;
   /// The pairs of other rows, which are checked first, on this basis or the one that spans them
   /// too.
   [[nodiscard]] pairs::PairSet pairs_of(const LabelledRows& data, bool extend) const;

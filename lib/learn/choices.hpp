@@ -24,6 +24,18 @@ template <class Options>
   return options;
 }
 
+/// The options that a ranker and a regressor both have.
+template <class Options>
+void persist_common(state::Archive& archive, Options& options) {
+  archive.field("budget", options.budget);
+  archive.field("gamma", options.gamma);
+  archive.field("regularization", options.regularization);
+  archive.field("scaling", options.scaling);
+  archive.field("half_life", options.half_life);
+  archive.field("kernel", options.kernel);
+  archive.field("seed", options.seed);
+}
+
 /// A sample of rows, or of explicit pairs, with the room that these options call for.
 [[nodiscard]] Sample empty_sample(std::size_t dimension, const RankerOptions& options,
                                   bool explicit_pairs);

@@ -24,13 +24,8 @@ void RankerOptions::validate() const {
 }
 
 void persist(state::Archive& archive, RankerOptions& options) {
-  archive.field("budget", options.budget);
-  archive.field("gamma", options.gamma);
-  archive.field("regularization", options.regularization);
+  persist_common(archive, options);
   archive.field("regularization_decay", options.regularization_decay);
-  archive.field("scaling", options.scaling);
-  archive.field("half_life", options.half_life);
-  archive.field("kernel", options.kernel);
   std::string loss = options.loss->name();
   archive.field("loss", loss);
   try {
@@ -38,7 +33,6 @@ void persist(state::Archive& archive, RankerOptions& options) {
   } catch (const InvalidOptions&) {
     archive.require(false, "its loss, '" + loss + "', is not built in, so pass it to load()");
   }
-  archive.field("seed", options.seed);
 }
 
 struct Ranker::Impl {

@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t pair_partners = 32;
 /// A step costs O(m^3), so a batch is longer than a ranker's.
 constexpr std::size_t longest_pair_batch = 256;
+constexpr std::size_t examples_per_look = 64;
 /// A model may keep this many linear features, or as many as its budget if that is more.
 constexpr std::size_t least_linear_room = 64;
 /// The rows against which a column's effect on the model is measured.
@@ -63,7 +64,11 @@ void PairLearner::learn(Row example, double outcome) {
   waiting_.insert(waiting_.end(), example.begin(), example.end());
   waiting_outcomes_.push_back(outcome);
   if (!batch_is_full(waiting_outcomes_.size(), longest_pair_batch, sample_)) return;
-  const bool departed = range_watch_.observe(model_.support().scaler(), example.first(dimension_));
+  bool departed = false;
+  for (std::size_t i = 0; i < waiting_outcomes_.size(); i += examples_per_look) {
+    departed |= range_watch_.observe(model_.support().scaler(),
+                                     Row(waiting_).subspan(i * example.size(), dimension_));
+  }
   close_batch();
   if (departed) {
     sample_.favour_recent();

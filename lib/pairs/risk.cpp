@@ -90,7 +90,7 @@ void Quadratic::move_to(Dense weights, Bend bend) {
     squares += simd::dot(block.slopes, block.slopes);
     if (!keep) return;
     if (index == curvatures_.size()) curvatures_.emplace_back();
-    curvatures_[index++] = block.curvatures;
+    std::swap(curvatures_[index++], block.curvatures);
   });
   gradient_ = risk_.whitened(sum);
   simd::add(gradient_, 2 * risk_.lambda, weights_);

@@ -46,13 +46,7 @@ void RegressorOptions::validate() const {
 }
 
 void persist(state::Archive& archive, RegressorOptions& options) {
-  archive.field("budget", options.budget);
-  archive.field("gamma", options.gamma);
-  archive.field("regularization", options.regularization);
-  archive.field("scaling", options.scaling);
-  archive.field("half_life", options.half_life);
-  archive.field("kernel", options.kernel);
-  archive.field("seed", options.seed);
+  persist_common(archive, options);
   archive.field("loss", options.loss, RegressionLoss::huber);
 }
 

@@ -175,12 +175,6 @@ void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out) 
   HWY_DYNAMIC_DISPATCH(dot_wide_rows)(a, x.data(), out.data());
 }
 
-Dense transposed(const Dense& a) {
-  Dense out;
-  transpose(a, out);
-  return out;
-}
-
 double dot(std::span<const double> a, std::span<const double> b) {
   double sum = 0;
   HWY_DYNAMIC_DISPATCH(dot_wide_rows)({a.data(), 1, a.size(), 0}, b.data(), &sum);

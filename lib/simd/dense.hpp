@@ -32,16 +32,6 @@ void add_rows(const Dense& a, std::span<const double> coefficients, std::span<do
 /// out[i] = a[i] . x
 void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out);
 
-template <class T>
-void transpose(const BasicMatrix<T>& a, BasicMatrix<T>& out) {
-  out.reset(a.columns(), a.rows());
-  for (std::size_t j = 0; j < a.columns(); ++j) {
-    const std::span<T> row = out[j];
-    for (std::size_t i = 0; i < a.rows(); ++i) row[i] = a[i][j];
-  }
-}
-[[nodiscard]] Dense transposed(const Dense& a);
-
 // These take padded arrays of one length.
 [[nodiscard]] double dot(std::span<const double> a, std::span<const double> b);
 /// sum += factor part

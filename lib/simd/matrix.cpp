@@ -161,18 +161,6 @@ void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const fl
   }
 }
 
-Matrix transposed(const Matrix& a, std::optional<std::size_t> columns) {
-  Matrix result(columns.value_or(a.columns()), a.rows());
-  // In bands, so that each cache line that is written is written whole.
-  for (std::size_t first = 0; first < a.rows(); first += lanes) {
-    const std::size_t end = std::min(first + lanes, a.rows());
-    for (std::size_t j = 0; j < result.rows(); ++j) {
-      for (std::size_t i = first; i < end; ++i) result[j][i] = a[i][j];
-    }
-  }
-  return result;
-}
-
 void times_upper(Matrix& a, std::size_t rows, const Matrix& u) {
   HWY_DYNAMIC_DISPATCH(times_upper)(a.block(0, rows), u, a.values().data());
 }

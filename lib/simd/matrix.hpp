@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <optional>
@@ -87,8 +88,27 @@ inline void add(std::span<float> sum, float factor, std::span<const float> part)
 /// row = (row - shift) factor, for each row of `a` and its own factor.
 void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors);
 
-/// Of the first `columns`, or else of all, the padding included.
-[[nodiscard]] Matrix transposed(const Matrix& a, std::optional<std::size_t> columns = {});
+/// Of the first `columns`, or else of all, the padding included. `out` is reshaped.
+template <class T>
+void transpose(const BasicMatrix<T>& a, BasicMatrix<T>& out,
+               std::optional<std::size_t> columns = {}) {
+  out.reset(columns.value_or(a.columns()), a.rows());
+  // In bands, so that each cache line that is written is written whole.
+  for (std::size_t first = 0; first < a.rows(); first += lanes) {
+    const std::size_t end = std::min(first + lanes, a.rows());
+    for (std::size_t j = 0; j < out.rows(); ++j) {
+      for (std::size_t i = first; i < end; ++i) out[j][i] = a[i][j];
+    }
+  }
+}
+
+template <class T>
+[[nodiscard]] BasicMatrix<T> transposed(const BasicMatrix<T>& a,
+                                        std::optional<std::size_t> columns = {}) {
+  BasicMatrix<T> out;
+  transpose(a, out, columns);
+  return out;
+}
 
 /// a = a u for an upper triangular u, on the first `rows` rows and the columns that `u` has.
 void times_upper(Matrix& a, std::size_t rows, const Matrix& u);
