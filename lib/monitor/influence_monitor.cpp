@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/checks.hpp"
@@ -48,7 +49,8 @@ struct InfluenceTail {
   void close_stretch(double margin) {
     auto sorted = peaks;
     std::swap(sorted[0], *std::ranges::max_element(sorted));
-    threshold = margin * std::ranges::max(std::span(sorted).subspan(1));
+    threshold = std::min(margin * std::ranges::max(std::span(sorted).subspan(1)),
+                         std::numeric_limits<double>::max());
     std::ranges::rotate(peaks, peaks.end() - 1);
     peaks[0] = 0;
   }

@@ -92,5 +92,11 @@ TEST_CASE_TEMPLATE_DEFINE("on any stream, answers are never infinite and resumin
 }
 TEST_CASE_TEMPLATE_APPLY(hostile_case, Subjects);
 
+TEST_CASE("influences near the largest double leave a finite threshold") {
+  InfluenceMonitor monitor;
+  for (std::size_t n = 0; n < 2000; ++n) monitor.update(1e308);
+  CHECK(std::isfinite(monitor.summary().threshold.value_or(missing)));
+}
+
 }  // namespace
 }  // namespace pairstream::testing
