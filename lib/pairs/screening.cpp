@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "pairs/risk.hpp"
@@ -54,7 +55,7 @@ std::vector<std::size_t> strongest_first(const Dense& whole) {
   }
   std::vector<std::size_t> order(whole.rows() - first_linear);
   std::iota(order.begin(), order.end(), first_linear);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return strength[k]; });
+  std::ranges::sort(order, {}, [&](std::size_t k) { return std::pair(-strength[k], k); });
   return order;
 }
 
