@@ -90,6 +90,7 @@ void StreamState::persist(state::Archive& archive) {
 Bytes StreamState::save() const {
   auto& self = const_cast<StreamState&>(*this);  // It is only read while saving.
   state::Archive archive;
+  archive.reserve(keys->size() * Machine::bytes(dimension(), {}));  // The monitors alone.
   persist_settings(archive, self.schema, self.options, self.fleet);
   self.persist(archive);
   return archive.seal(kind());

@@ -24,6 +24,8 @@ Archive::Archive(ByteView checkpoint, std::string_view kind)
   if (found) fields_->loaded = *std::move(found);
 }
 
+void Archive::reserve(std::size_t bytes) { fields_->saved.reserve(bytes); }
+
 Bytes Archive::seal(std::string_view kind) {
   close_map(fields_->saved);
   return complete(kind, std::move(fields_->saved));

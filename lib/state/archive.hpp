@@ -35,6 +35,8 @@ class Archive {
   Archive();
   /// The fields of a checkpoint, which it borrows, for loading. Throws InvalidState with the cause.
   Archive(ByteView checkpoint, std::string_view kind);
+  /// Makes room for a large checkpoint, which would otherwise be copied each time that it doubled.
+  void reserve(std::size_t bytes);
   /// Ends the saving, and gives the checkpoint.
   [[nodiscard]] Bytes seal(std::string_view kind);
 
