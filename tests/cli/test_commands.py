@@ -154,7 +154,7 @@ def test_input_with_no_usable_row_fails_and_saves_nothing(state):
 def test_bad_usage_says_why_and_ends_with_status_2(arguments, message):
     result = pairstream(*arguments.split(), stdin="temperature,y\n1.5,0\n", status=2)
     assert message in result.err
-    assert not result.out
+    assert not result.rows  # The header goes out if the input keeps it waiting.
 
 
 @pytest.mark.parametrize("option", ["--events", "--report", "--state"])
