@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import vowpalwabbit
-
 from matrix.case import PROGRAMS, Case, Costs
 
 CELL = "%.6g"  # As loggers write them.

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 import pairstream as ps
+from matrix.case import Case, Costs
 from river import drift, stats
 from sklearn.kernel_approximation import Nystroem, RBFSampler
 from sklearn.linear_model import LogisticRegression
-
-from matrix.case import Case, Costs
 
 RIVER_CALLS = 50_000
 FOURIER_FEATURES = 64
