@@ -45,6 +45,12 @@ std::optional<std::size_t> draw_index(std::span<const float> padded_weights, Ran
   return lane + draw(padded_weights.subspan(lane), simd::lanes, sums[lane]);
 }
 
+/// In the usual case the coordinates are the linear features, so they are made in their place.
+inline void place_as_features(Row row, const simd::Units& units, float* linear) {
+  std::fill_n(linear + simd::padded(row.size()) - simd::lanes, simd::lanes, 0.F);
+  simd::standardise(row, units, linear);
+}
+
 }  // namespace
 
 SupportSet::SupportSet(std::size_t dimension, Kernel kernel)
@@ -116,15 +122,10 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
   return chosen;
 }
 
-void SupportSet::place_as_features(Row row, float* linear) const {
-  std::fill_n(linear + simd::padded(linear_) - simd::lanes, simd::lanes, 0.F);
-  place(row, linear);
-}
-
 void SupportSet::features(Row row, std::span<float> out) const {
   float* linear = out.data() + centres_.columns();
   if (linear_ == row.size()) {
-    place_as_features(row, linear);
+    place_as_features(row, units(), linear);
     simd::radial_row(linear, radial(centres_), out.data());
     return;
   }
@@ -145,7 +146,9 @@ void SupportSet::features(std::span<const Row> rows, std::span<float> out) const
   // A row's kernel values wait on the root and the division in its coordinates. Placing all the
   // rows first lets those waits overlap.
   float* linear = out.data() + centres_.columns();
-  for (std::size_t i = 0; i < rows.size(); ++i) place_as_features(rows[i], linear + i * stride);
+  const simd::Units shared = units();
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    place_as_features(rows[i], shared, linear + i * stride);
   simd::radial_rows({linear, rows.size(), linear_, stride}, radial(centres_), out.data(), stride);
 }
 

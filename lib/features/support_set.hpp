@@ -31,7 +31,7 @@ class SupportSet {
   /// Writes the coordinates that the kernel sees: scaled, squashed and stretched.
   template <class T>
   void place(Row row, T* z) const {
-    simd::standardise(row, scaler_.units(stretch_.data(), kernel_.linear), z);
+    simd::standardise(row, units(), z);
   }
 
   /// Writes width() features. Cost: O(m d); no allocation.
@@ -71,8 +71,7 @@ class SupportSet {
  private:
   void make_room(std::size_t size);
 
-  /// In the usual case the coordinates are the linear features, so they are made in their place.
-  void place_as_features(Row row, float* linear) const;
+  [[nodiscard]] simd::Units units() const { return scaler_.units(stretch_.data(), kernel_.linear); }
   /// The coordinates of at most `most` rows, evenly spaced.
   [[nodiscard]] simd::Matrix place_some(Rows rows, std::size_t most) const;
   [[nodiscard]] std::vector<std::size_t> pivots(const simd::Matrix& candidates, std::size_t budget,

@@ -107,13 +107,15 @@ void radial_row(const float* z, const Radial& kernel, float* out) {
 
 void radial_rows(const Block& z, const Radial& kernel, float* out, std::size_t out_stride) {
   constexpr std::size_t together = 2;
+  // With few columns there are few loads to share, and a full row of centres overlaps as well.
+  const bool shares = kernel.centres.rows > lanes || kernel.centres.columns < 8 * lanes;
   std::size_t i = 0;
-  for (; i + together <= z.rows; i += together) {
+  for (; shares && i + together <= z.rows; i += together) {
     radial_from<together, 4>(0, z.data + i * z.stride, z.stride, kernel, out + i * out_stride,
                              out_stride);
   }
   for (; i < z.rows; ++i)
-    HWY_NAMESPACE::radial_row(z.data + i * z.stride, kernel, out + i * out_stride);
+    radial_from<1, 8>(0, z.data + i * z.stride, 0, kernel, out + i * out_stride, 0);
 }
 
 }  // namespace pairstream::simd::HWY_NAMESPACE
