@@ -45,12 +45,6 @@ std::optional<std::size_t> draw_index(std::span<const float> padded_weights, Ran
   return lane + draw(padded_weights.subspan(lane), simd::lanes, sums[lane]);
 }
 
-/// In the usual case the coordinates are the linear features, so they are made in their place.
-inline void place_as_features(Row row, const simd::Units& units, float* linear) {
-  std::fill_n(linear + simd::padded(row.size()) - simd::lanes, simd::lanes, 0.F);
-  simd::standardise(row, units, linear);
-}
-
 }  // namespace
 
 SupportSet::SupportSet(std::size_t dimension, Kernel kernel)
@@ -125,7 +119,8 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
 void SupportSet::features(Row row, std::span<float> out) const {
   float* linear = out.data() + centres_.columns();
   if (linear_ == row.size()) {
-    place_as_features(row, units(), linear);
+    // The usual case: the coordinates are the linear features, so they are made in their place.
+    simd::standardise_padded({&row, 1}, units(), linear, 0);
     simd::radial_row(linear, radial(centres_), out.data());
     return;
   }
@@ -146,9 +141,7 @@ void SupportSet::features(std::span<const Row> rows, std::span<float> out) const
   // A row's kernel values wait on the root and the division in its coordinates. Placing all the
   // rows first lets those waits overlap.
   float* linear = out.data() + centres_.columns();
-  const simd::Units shared = units();
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    place_as_features(rows[i], shared, linear + i * stride);
+  simd::standardise_padded(rows, units(), linear, stride);
   simd::radial_rows({linear, rows.size(), linear_, stride}, radial(centres_), out.data(), stride);
 }
 

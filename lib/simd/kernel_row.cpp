@@ -1,5 +1,6 @@
 #include "simd/kernel_row.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -65,6 +66,18 @@ void standardise_floats(std::span<const double> x, const Units& units, float* z)
   standardise_from<8>(0, x, units, z);
 }
 
+void standardise_rows(std::span<const std::span<const double>> rows, const Units& units, float* z,
+                      std::size_t stride) {
+  const hn::CappedTag<float, lanes> tag;
+  for (const std::span<const double> x : rows) {
+    const std::size_t end = padded(x.size());
+    for (std::size_t j = end - lanes; j < end; j += hn::Lanes(tag))
+      hn::StoreU(hn::Zero(tag), tag, z + j);
+    standardise_from<8>(0, x, units, z);
+    z += stride;
+  }
+}
+
 void standardise_doubles(std::span<const double> x, const Units& units, double* z) {
   standardise_from<8>(0, x, units, z);
 }
@@ -90,11 +103,17 @@ HWY_INLINE void radial_from(std::size_t j, const float* z, std::size_t stride, c
         distances[s] = hn::MulAdd(gap, gap, distances[s]);
       }
     }
+    if (root) {
+      HWY_UNROLL(16)
+      for (auto& distance : distances) distance = hn::Sqrt(distance);
+    }
+    constexpr std::size_t group = std::min<std::size_t>(Points * Vectors, 4);
+    HWY_UNROLL(4)
+    for (std::size_t s = 0; s < Points * Vectors; s += group)
+      decay<group>(tag, distances + s, gamma);
     HWY_UNROLL(16)
     for (std::size_t s = 0; s < Points * Vectors; ++s) {
-      const auto distance = root ? hn::Sqrt(distances[s]) : distances[s];
-      hn::StoreU(decay(tag, distance, gamma), tag,
-                 out + s % Points * out_stride + j + s / Points * width);
+      hn::StoreU(distances[s], tag, out + s % Points * out_stride + j + s / Points * width);
     }
   }
   if constexpr (Vectors > 1)
@@ -128,6 +147,7 @@ HWY_EXPORT(radial_row);
 HWY_EXPORT(radial_rows);
 HWY_EXPORT(standardise_doubles);
 HWY_EXPORT(standardise_floats);
+HWY_EXPORT(standardise_rows);
 
 void standardise(std::span<const double> x, const Units& units, float* z) {
   HWY_DYNAMIC_DISPATCH(standardise_floats)(x, units, z);
@@ -135,6 +155,11 @@ void standardise(std::span<const double> x, const Units& units, float* z) {
 
 void standardise(std::span<const double> x, const Units& units, double* z) {
   HWY_DYNAMIC_DISPATCH(standardise_doubles)(x, units, z);
+}
+
+void standardise_padded(std::span<const std::span<const double>> rows, const Units& units, float* z,
+                        std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(standardise_rows)(rows, units, z, stride);
 }
 
 void radial_row(const float* z, const Radial& kernel, float* out) {

@@ -25,6 +25,9 @@ struct Units {
 /// Last, it is multiplied by `stretch`.
 void standardise(std::span<const double> x, const Units& units, float* z);
 void standardise(std::span<const double> x, const Units& units, double* z);
+/// The same for each of `rows`, `stride` apart, and each padded with zeros.
+void standardise_padded(std::span<const std::span<const double>> rows, const Units& units, float* z,
+                        std::size_t stride);
 
 /// exp(-gamma |z - c|^2), or exp(-gamma |z - c|) with `root`, for each column c of `centres`.
 struct Radial {
