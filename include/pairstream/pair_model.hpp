@@ -21,7 +21,7 @@ enum class PairForm {
   symmetric,      ///< f(a, b) = f(b, a): similarity.
 };
 
-[[nodiscard]] std::string_view to_string(PairForm form);
+[[nodiscard]] std::string_view name(PairForm form);
 /// Throws InvalidOptions, listing the names, if there is no form of this name.
 [[nodiscard]] PairForm pair_form(std::string_view name);
 

@@ -100,4 +100,21 @@ void check_column_map(ColumnMap columns, std::size_t old_dimension) {
   }
 }
 
+void refuse_mixed_examples(std::string_view model, bool explicit_pairs) {
+  throw InvalidInput(fmt::format(
+      "this {0} has learned from {1}, so it cannot take {2}; use a second {0} for them", model,
+      explicit_pairs ? "rows" : "explicit pairs", explicit_pairs ? "explicit pairs" : "outcomes"));
+}
+
+void check_outcomes(std::span<const double> outcomes, std::size_t rows) {
+  check_count("outcomes", outcomes.size(), rows);
+  std::ranges::for_each(outcomes, check_outcome);
+}
+
+void check_pairs(Rows a, Rows b, std::size_t dimension) {
+  check_rows(a, dimension);
+  check_rows(b, dimension);
+  check_count("the second list of rows", b.size(), a.size());
+}
+
 }  // namespace pairstream

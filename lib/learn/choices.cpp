@@ -97,49 +97,4 @@ double choose_lambda(const RankerOptions& options, const Sample& sample, double 
   return fitted_stiffness * stiffness * stream_ridge(ridge, surplus) / 2;
 }
 
-Scaling rearranged(const Scaling& scaling, ColumnMap columns) {
-  Scaling result;
-  for (const auto& source : columns) {
-    if (!source) {
-      throw InvalidOptions("a column cannot be added to a model whose scaling is fixed by hand");
-    }
-    result.centre.push_back(scaling.centre[*source]);
-    result.scale.push_back(scaling.scale[*source]);
-  }
-  return result;
-}
-
-std::vector<float> rearranged(std::span<const float> stretch, ColumnMap columns) {
-  std::vector<float> result;
-  for (const auto& source : columns) result.push_back(source ? stretch[*source] : 1);
-  return result;
-}
-
-void rearrange(Sample& sample, ColumnMap columns, std::size_t old_dimension) {
-  std::vector<std::optional<std::size_t>> sources;
-  for (std::size_t first = 0; first < sample.rows().width(); first += old_dimension) {
-    for (const auto& source : columns) {
-      sources.push_back(source ? std::optional(first + *source) : std::nullopt);
-    }
-  }
-  sample.change_columns(sources);
-}
-
-void refuse_mixed_examples(std::string_view model, bool explicit_pairs) {
-  throw InvalidInput(fmt::format(
-      "this {0} has learned from {1}, so it cannot take {2}; use a second {0} for them", model,
-      explicit_pairs ? "rows" : "explicit pairs", explicit_pairs ? "explicit pairs" : "outcomes"));
-}
-
-void check_outcomes(std::span<const double> outcomes, std::size_t rows) {
-  check_count("outcomes", outcomes.size(), rows);
-  std::ranges::for_each(outcomes, check_outcome);
-}
-
-void check_pairs(Rows a, Rows b, std::size_t dimension) {
-  check_rows(a, dimension);
-  check_rows(b, dimension);
-  check_count("the second list of rows", b.size(), a.size());
-}
-
 }  // namespace pairstream

@@ -68,18 +68,4 @@ struct Partner {
 [[nodiscard]] double choose_lambda(const RankerOptions& options, const Sample& sample, double ridge,
                                    double stiffness, double evidence);
 
-/// The scaling after a change of columns. Throws InvalidOptions if one is added.
-[[nodiscard]] Scaling rearranged(const Scaling& scaling, ColumnMap columns);
-/// The stretch after it, which is 1 for a new column.
-[[nodiscard]] std::vector<float> rearranged(std::span<const float> stretch, ColumnMap columns);
-/// The same change, for the sample's examples: both members of a pair undergo it.
-void rearrange(Sample& sample, ColumnMap columns, std::size_t old_dimension);
-
-/// Throws InvalidInput, for an example of the other sort than a `model` has learned from.
-[[noreturn]] void refuse_mixed_examples(std::string_view model, bool explicit_pairs);
-/// Throws InvalidInput unless each of that many rows has an outcome that is finite or missing.
-void check_outcomes(std::span<const double> outcomes, std::size_t rows);
-/// Throws InvalidInput unless `a` and `b` are equally many rows of this width.
-void check_pairs(Rows a, Rows b, std::size_t dimension);
-
 }  // namespace pairstream

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "learn/choices.hpp"
+#include "learn/column_change.hpp"
 #include "learn/least_squares.hpp"
+#include "learn/relevance.hpp"
 
 namespace pairstream {
 

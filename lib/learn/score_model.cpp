@@ -35,7 +35,7 @@ std::span<Draw> draw_evenly(const Sample& sample, std::span<Draw> draws) {
   std::size_t distinct = 0;
   for (std::size_t i = 0; i < sample.size() && total > 0; ++i) {
     passed += sample.weight(i);
-    const auto reached = static_cast<std::size_t>(passed / total * calibration_draws + 0.5);
+    const auto reached = static_cast<std::size_t>(std::lround(passed / total * calibration_draws));
     if (reached <= drawn) continue;
     draws[distinct++] = {0, static_cast<std::uint16_t>(i),
                          static_cast<std::uint16_t>(reached - drawn)};

@@ -26,15 +26,6 @@ inline constexpr double finest_ridge = 1e-7;
 /// smoothness as the full one, at a cost that falls as the square of their size.
 [[nodiscard]] std::size_t trial_budget(std::size_t budget, std::size_t rows);
 
-/// A stretch for each column, larger where the model with these weights depends on it more, with a
-/// mean square of 1. It keeps the kernel from spending its budget on sensors that do not matter.
-[[nodiscard]] std::vector<float> relevance(const SupportSet& support,
-                                           std::span<const float> weights, Rows rows,
-                                           double evidence);
-/// The same, from the mean squared slope along each column.
-[[nodiscard]] std::vector<float> relevance(const Scaler& scaler, std::vector<double> sensitivity,
-                                           double evidence);
-
 /// The first row of each fold, and the end. Folds hold equal shares of the weight, which sums to 1,
 /// so that each has its part of a rare outcome.
 [[nodiscard]] std::vector<std::size_t> fold_edges(std::span<const double> weights);

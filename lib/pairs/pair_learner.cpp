@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "learn/choices.hpp"
+#include "learn/column_change.hpp"
+#include "learn/relevance.hpp"
 #include "pairs/newton.hpp"
 #include "pairs/screening.hpp"
 #include "pairs/validation.hpp"

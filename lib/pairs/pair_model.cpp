@@ -10,6 +10,7 @@
 
 #include "core/checks.hpp"
 #include "learn/choices.hpp"
+#include "learn/column_change.hpp"
 #include "pairs/pair_learner.hpp"
 
 namespace pairstream {
@@ -26,7 +27,7 @@ double gap_for(LossKind kind, double outcome) {
 
 }  // namespace
 
-std::string_view to_string(PairForm form) { return form_names.at(static_cast<std::size_t>(form)); }
+std::string_view name(PairForm form) { return form_names.at(static_cast<std::size_t>(form)); }
 
 PairForm pair_form(std::string_view name) {
   const auto* found = std::ranges::find(form_names, name);

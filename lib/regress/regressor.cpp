@@ -10,6 +10,7 @@
 
 #include "core/checks.hpp"
 #include "learn/choices.hpp"
+#include "learn/column_change.hpp"
 #include "regress/output_units.hpp"
 #include "regress/shape.hpp"
 #include "regress/tracker.hpp"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "learn/choices.hpp"
+#include "learn/relevance.hpp"
 
 namespace pairstream::regress {
 namespace {

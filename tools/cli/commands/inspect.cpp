@@ -71,7 +71,7 @@ Description describe(const Forecaster& forecaster) {
 Description describe(const PairModel& model) {
   const ModelNote note = ModelNote::parse(model.note(), 2 * model.dimension());
   return {{"kind", "pair_model"},
-          {"form", to_string(model.options().form)},
+          {"form", name(model.options().form)},
           {"loss", shared_options(model.options()).loss->name()},
           {"dimension", model.dimension()},
           {"columns", note.columns},

@@ -33,7 +33,7 @@ void parse_value(const std::string& text, std::optional<T>& value) {
 }
 
 inline std::string value_text(const Loss& loss) { return std::string(loss->name()); }
-inline std::string value_text(PairForm form) { return std::string(to_string(form)); }
+inline std::string value_text(PairForm form) { return std::string(name(form)); }
 inline std::string value_text(RegressionLoss loss) { return std::string(name(loss)); }
 template <class T>
 std::string value_text(const T& number) {

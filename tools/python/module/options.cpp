@@ -87,7 +87,7 @@ nb::object shown(const Scaling& field) { return nb::make_tuple(field.centre, fie
 nb::object shown(const Loss& field) { return to_str(field->name()); }
 nb::object shown(RegressionLoss field) { return to_str(name(field)); }
 nb::object shown(KernelShape field) { return to_str(kernel_word(field)); }
-nb::object shown(PairForm field) { return to_str(to_string(field)); }
+nb::object shown(PairForm field) { return to_str(name(field)); }
 nb::object shown(Learning field) { return to_str(name(field)); }
 
 void refuse_unknown(const nb::dict& given, const std::vector<std::string_view>& known) {
