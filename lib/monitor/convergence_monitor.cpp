@@ -54,21 +54,21 @@ Convergence convergence_verdict(const ConvergenceRecord& record, double slope, C
 }  // namespace
 
 struct ConvergenceMonitor::Impl {
+  ConvergenceOptions options;
   std::size_t dimension;
   std::uint64_t rows = 0;
   std::uint64_t rows_until_check = FrozenScale::warm_up_rows + ConvergenceRecord::first_length;
   RowBatch waiting;
   std::vector<Event> events;
   Convergence state = Convergence::undecided;
-  ConvergenceOptions options;
   FrozenScale scale;
   MeanEmbedding embedding;
   ConvergenceRecord record;
 
   Impl(std::size_t width, const ConvergenceOptions& given)
-      : dimension(require_dimension(width)),
+      : options(given),
+        dimension(require_dimension(width)),
         waiting(width, convergence_batch_rows),
-        options(given),
         scale(width),
         embedding(width, {.features = ConvergenceRecord::features,
                           .gamma = convergence_gamma_times_width / width,

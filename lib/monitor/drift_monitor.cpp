@@ -27,8 +27,8 @@ void DriftOptions::validate() const {
 }
 
 struct DriftMonitor::Impl {
-  std::size_t dimension;
   DriftOptions options;
+  std::size_t dimension;
   std::uint64_t rows = 0;
   std::uint64_t drifts = 0;
   bool ready = false;
@@ -39,8 +39,8 @@ struct DriftMonitor::Impl {
   drift::Incident incident;
 
   Impl(std::size_t width, const DriftOptions& given)
-      : dimension(require_dimension(width)),
-        options(validated(given)),
+      : options(validated(given)),
+        dimension(require_dimension(width)),
         waiting(width, drift_batch_rows),
         watchers(width, given.false_alarm_rows),
         incident(width) {}

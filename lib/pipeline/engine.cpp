@@ -138,8 +138,7 @@ Step Stream::Impl::update(const Observation& observation) {
   const auto own = hold(key.mutex);
   door = {};
 
-  // In a large fleet the key's memory is far from the processor; it arrives while the model works.
-  key.machine.prefetch();
+  key.footprint.prefetch();  // It arrives while the model works.
   const RankerStep scored = teach(key, row, report);
   pipeline::Machine& machine = key.machine.write();
   if (is_from_machine(row)) machine.arrive(row, new_life);
@@ -148,6 +147,7 @@ Step Stream::Impl::update(const Observation& observation) {
     step.score = machine.score = scored.score;
     step.rank = machine.rank = scored.rank;
   }
+  key.footprint = machine.footprint();
   count(step.events);
   return step;
 }

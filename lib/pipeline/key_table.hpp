@@ -27,6 +27,7 @@ struct Key {
   // Guarded by `mutex`.
   Shared<Machine> machine;
   std::optional<Shared<Model>> model{};  ///< Where each key has its own.
+  Footprint footprint{};
   mutable OwnMutex mutex{};
 
   // Guarded, like the table itself, by the stream's door.

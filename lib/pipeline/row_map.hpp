@@ -20,6 +20,8 @@ class RowMap {
   void add(std::uint64_t row);
   [[nodiscard]] std::uint64_t stream_row(std::uint64_t count) const;
   [[nodiscard]] std::uint64_t size() const { return last_.count; }
+  /// Where `add` writes next, to prefetch.
+  [[nodiscard]] const void* frontier() const { return knots_.data() + knots_.size(); }
   void persist(state::Archive& archive);
 
  private:

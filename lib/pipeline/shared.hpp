@@ -22,13 +22,6 @@ class Shared {
   const T& operator*() const { return node_->value; }
   const T* operator->() const { return &node_->value; }
 
-  /// Starts to bring the first two cache lines in.
-  void prefetch() const {
-    constexpr std::size_t line = 64;
-    __builtin_prefetch(node_.get());
-    __builtin_prefetch(reinterpret_cast<const char*>(node_.get()) + line);
-  }
-
   T& write() {
     if (node_->use_count() > 1) node_ = new Node(node_->value);
     return node_->value;
