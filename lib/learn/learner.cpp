@@ -21,7 +21,7 @@ Learner::Learner(std::size_t dimension, const RankerOptions& options, bool expli
       model_(dimension, options.kernel),
       curvature_(model_.support()),
       batch_(sample_.rows().width()),
-      schedule_(options.half_life, dimension),
+      schedule_(options.half_life),
       range_watch_(model_.support().scaler(), single_rows()) {
   batch_.open(model_, sample_, random_);
 }
@@ -105,7 +105,7 @@ SampleRisk Learner::risk_on(const SupportSet& support) {
 
 void Learner::rebuild(const Inheritance& old) {
   const double evidence = old.evidence;
-  const bool retune = schedule_.tuning_due(evidence) && old.standing.pair_share > 0 &&
+  const bool retune = schedule_.tuning_due(evidence, dimension_) && old.standing.pair_share > 0 &&
                       !(options_.gamma && options_.regularization);
   schedule_.rebuilt(evidence, retune);
   if (evidence == 0) {
@@ -162,7 +162,6 @@ void Learner::change_columns(ColumnMap columns) {
   old.stretch = rearranged(old.stretch, columns);
   rearrange(sample_, columns, dimension_);
   dimension_ = columns.size();
-
   model_ = ScoreModel(dimension_, options_.kernel);
   batch_ = Batch(sample_.rows().width());
   range_watch_ = RangeWatch(model_.support().scaler(), single_rows());

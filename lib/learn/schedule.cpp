@@ -25,13 +25,11 @@ constexpr double evidence_growth_to_rebuild = 3;
 
 }  // namespace
 
-Schedule::Schedule(std::optional<double> half_life, std::size_t dimension)
+Schedule::Schedule(std::optional<double> half_life)
     : longest_interval_(half_life
                             ? static_cast<std::uint64_t>(std::max(
                                   half_lives_per_rebuild * *half_life, shortest_steady_interval))
-                            : std::numeric_limits<std::uint64_t>::max() / 4),
-      least_evidence_(std::max(least_evidence_to_tune,
-                               least_evidence_per_column * static_cast<double>(dimension))) {}
+                            : std::numeric_limits<std::uint64_t>::max() / 4) {}
 
 void Schedule::hasten() {
   next_rebuild_ = std::min(next_rebuild_, rows_ + first_interval_after_change);
@@ -45,9 +43,11 @@ bool Schedule::rebuild_due() const {
   return evidence_ > evidence_growth_to_rebuild * built_on_ && rows_ - rebuilt_at_ > rest;
 }
 
-bool Schedule::tuning_due(double stream_evidence) const {
+bool Schedule::tuning_due(double stream_evidence, std::size_t dimension) const {
+  const double least =
+      std::max(least_evidence_to_tune, least_evidence_per_column * static_cast<double>(dimension));
   const double growth = tuned_on_ < ample_evidence ? early_growth_to_tune : late_growth_to_tune;
-  return stream_evidence >= least_evidence_ &&
+  return stream_evidence >= least &&
          (stream_evidence >= growth * tuned_on_ || rebuilds_since_tuning_ >= rebuilds_per_tuning);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -13,7 +14,7 @@ namespace pairstream {
 /// the number of rows for a real outcome, and twice the number of positives for a rare one.
 class Schedule {
  public:
-  Schedule(std::optional<double> half_life, std::size_t dimension);
+  explicit Schedule(std::optional<double> half_life);
 
   void count(double evidence) {
     ++rows_;
@@ -24,7 +25,7 @@ class Schedule {
 
   [[nodiscard]] bool rebuild_due() const;
   /// For a rebuild on a sample that stands for this much evidence.
-  [[nodiscard]] bool tuning_due(double stream_evidence) const;
+  [[nodiscard]] bool tuning_due(double stream_evidence, std::size_t dimension) const;
   [[nodiscard]] bool calibration_due(double stream_weight) const;
 
   void rebuilt(double stream_evidence, bool tuned);
@@ -37,7 +38,6 @@ class Schedule {
 
  private:
   std::uint64_t longest_interval_;
-  double least_evidence_;  ///< For a tuning.
   std::uint64_t rows_ = 0;
   std::uint64_t rebuilds_ = 0;
   std::uint64_t rebuilt_at_ = 0;

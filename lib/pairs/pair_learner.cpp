@@ -49,7 +49,7 @@ PairLearner::PairLearner(std::size_t dimension, const PairModelOptions& options,
       random_(options.seed),
       sample_(empty_sample(dimension, options_, explicit_pairs)),
       model_(form_, blank_basis()),
-      schedule_(options.half_life, dimension),
+      schedule_(options.half_life),
       range_watch_(model_.support().scaler(), single_rows()),
       block_(form_) {}
 
@@ -197,7 +197,8 @@ std::shared_ptr<const pairs::SupportBasis> PairLearner::choose_basis(
 void PairLearner::rebuild(const Inheritance& old) {
   const Standing standing(sample_);
   const double known = evidence(standing);
-  const bool retune = schedule_.tuning_due(known) && !(options_.gamma && options_.regularization);
+  const bool retune =
+      schedule_.tuning_due(known, dimension_) && !(options_.gamma && options_.regularization);
   schedule_.rebuilt(known, retune);
   if (known == 0) return;
 

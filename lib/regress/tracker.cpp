@@ -106,7 +106,7 @@ Tracker::Tracker(std::size_t dimension, std::size_t outputs, std::size_t targets
       sample_(empty_sample(row_.size(), options_, false)),
       fading_per_row_(fading(1)),
       fit_(SupportSet(dimension, options.kernel), targets),
-      schedule_(options.half_life, dimension),
+      schedule_(options.half_life),
       output_scaler_(outputs),
       input_watch_(fit_.support().scaler(), {{}, dimension}),
       output_watch_(output_scaler_, {{}, outputs}) {}
@@ -210,7 +210,8 @@ std::vector<float> Tracker::stretch(Rows inputs) {
 Design Tracker::redesign(const Past& past, const simd::Matrix& observed) {
   const Rows inputs = past.inputs();
   const Scaler scaler = choose_scaler(options_, inputs);
-  const bool retune = schedule_.tuning_due(sample_.total()) && sample_.total() >= settled_until_ &&
+  const bool retune = schedule_.tuning_due(sample_.total(), dimension_) &&
+                      sample_.total() >= settled_until_ &&
                       !(options_.gamma && options_.regularization);
   if (retune) {
     const std::vector<double> shares = shares_of(past.weights);

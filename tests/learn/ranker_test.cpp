@@ -13,6 +13,15 @@ namespace {
 
 using doctest::Contains;
 
+TEST_CASE("a ranker that has lost most of its columns resumes like an unbroken one") {
+  Ranker unbroken(400);
+  unbroken.change_columns(std::array<std::optional<std::size_t>, 4>{0, 1, 2, 3});
+  Ranker resumed = Ranker::load(unbroken.save());
+  const Dataset data = curved_stream(600);
+  for (Ranker* ranker : {&unbroken, &resumed}) ranker->update(data.rows(), data.outcomes);
+  CHECK(resumed.save() == unbroken.save());
+}
+
 TEST_CASE("a ranker that has seen no pair scores zero and ranks in the middle") {
   Ranker ranker(2);
   const std::array row{1.0, 2.0};
