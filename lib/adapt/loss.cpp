@@ -10,6 +10,7 @@
 #include <numbers>
 #include <utility>
 
+#include "adapt/logistic.hpp"
 #include "adapt/refusals.hpp"
 #include "core/checks.hpp"
 #include "simd/losses.hpp"
@@ -135,6 +136,13 @@ class BuiltInLoss final : public LossFunction {
   bool width_given_;
 };
 
+/// Every logistic Loss shares this object, so that its address identifies it.
+const std::shared_ptr<const LossFunction>& logistic_function() {
+  static const std::shared_ptr<const LossFunction> function =
+      std::make_shared<BuiltInLoss>(loss_catalogue.front());
+  return function;
+}
+
 double parse_loss_width(const LossEntry& entry, std::string_view text) {
   if (!entry.has_width) {
     throw InvalidOptions(
@@ -167,7 +175,7 @@ std::shared_ptr<const LossFunction> LossFunction::for_spread(double /*spread*/) 
   return nullptr;
 }
 
-Loss::Loss() : function_(std::make_shared<BuiltInLoss>(loss_catalogue.front())) {}
+Loss::Loss() : function_(logistic_function()) {}
 
 Loss::Loss(std::shared_ptr<const LossFunction> function) : function_(std::move(function)) {
   if (!function_) throw InvalidOptions("a loss needs a function, not a null pointer");
@@ -182,6 +190,7 @@ Loss Loss::named(std::string_view name) {
   }
   std::optional<double> width;
   if (colon != std::string_view::npos) width = parse_loss_width(*entry, name.substr(colon + 1));
+  if (entry == &loss_catalogue.front()) return {};
   return Loss(std::make_shared<BuiltInLoss>(*entry, width));
 }
 
@@ -191,6 +200,8 @@ std::vector<std::string> Loss::names() {
   for (const LossEntry& entry : loss_catalogue) all.emplace_back(entry.name);
   return all;
 }
+
+bool is_logistic(const Loss& loss) { return loss.operator->() == logistic_function().get(); }
 
 bool is_own(const Loss& loss) {
   return dynamic_cast<const BuiltInLoss*>(loss.operator->()) == nullptr;

@@ -69,11 +69,13 @@ std::vector<double> held_out_errors(simd::Matrix features, const Validation& val
   }
 
   std::vector predictions(ridges.size(), simd::Matrix(targets.rows(), features.rows()));
+  FoldSums rest;
+  simd::Cholesky factor;
   for (std::size_t f = 0; f < parts.size(); ++f) {
-    FoldSums rest = whole;
+    rest = whole;
     add(rest, parts[f], -1);
     for (std::size_t r = 0; r < ridges.size(); ++r) {
-      const simd::Cholesky factor(rest.gram, static_cast<float>(ridges[r]));
+      factor.refactor(rest.gram, static_cast<float>(ridges[r]));
       simd::Matrix weights = rest.cross;
       for (std::size_t t = 0; t < targets.rows(); ++t) {
         factor.solve(weights[t]);

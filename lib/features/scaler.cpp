@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "features/quantiles.hpp"
+#include "simd/sort.hpp"
 
 namespace pairstream {
 namespace {
@@ -28,23 +30,42 @@ Scaler::Scaler(std::size_t dimension, const Scaling& scaling) : centre_(scaling.
 }
 
 Scaler::Scaler(Rows rows, Gaps gaps) : Scaler(rows.width()) {
+  constexpr std::size_t together = simd::sorted_together;
+  std::vector<Row> chosen(std::min(rows.size(), most_scaling_rows));
+  for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = rows[i * rows.size() / chosen.size()];
+  simd::Aligned<double> table(chosen.size() * together);
   std::vector<double> readings;
-  const auto look_at = [&](std::size_t column, std::size_t count) {
-    readings.clear();
-    for (std::size_t i = 0; i < count; ++i) {
-      const double reading = rows[i * rows.size() / count][column];
-      if (!std::isnan(reading)) readings.push_back(reading);
+  for (std::size_t first = 0; first < rows.width(); first += together) {
+    const std::size_t columns = std::min(together, rows.width() - first);
+    std::array<std::size_t, together> absent{};
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      for (std::size_t j = 0; j < columns; ++j) {
+        double& reading = table[i * together + j] = chosen[i][first + j];
+        if (!std::isnan(reading)) continue;
+        reading = HUGE_VAL;  // So that it sorts last.
+        ++absent[j];
+      }
     }
-    if (!readings.empty()) estimate(column, readings, gaps);
-  };
-  for (std::size_t column = 0; column < rows.width(); ++column) {
-    look_at(column, std::min(rows.size(), most_scaling_rows));
-    // A sparse sensor may move only in rows that the first look skipped.
-    if (inverse_scale_[column] == 0) look_at(column, rows.size());
+    simd::sort_columns(table);
+    for (std::size_t j = 0; j < columns; ++j) {
+      readings.resize(chosen.size() - absent[j]);
+      for (std::size_t i = 0; i < readings.size(); ++i) readings[i] = table[i * together + j];
+      estimate(first + j, readings, gaps);
+    }
+  }
+  // A sparse sensor may move only in rows that were skipped.
+  for (std::size_t column = 0; column < rows.width() && chosen.size() < rows.size(); ++column) {
+    if (inverse_scale_[column] != 0) continue;
+    readings.clear();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (!std::isnan(rows[i][column])) readings.push_back(rows[i][column]);
+    }
+    estimate(column, readings, gaps);
   }
 }
 
 void Scaler::estimate(std::size_t column, std::vector<double>& readings, Gaps gaps) {
+  if (readings.empty()) return;
   Quantiles quantiles(readings);
   const double centre = centre_[column] = quantiles.at(0.5);
   if (gaps == Gaps::closed && readings.size() >= least_rows_for_gaps) {

@@ -4,16 +4,17 @@
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <optional>
 #include <utility>
 
 #include "simd/cholesky.hpp"
+#include "simd/dense.hpp"
 #include "simd/kernel_row.hpp"
 
 namespace pairstream {
 namespace {
 
 constexpr std::size_t candidates_per_centre = 3;
+constexpr std::size_t draws_together = 4;
 
 /// A row that is represented this well adds nothing but rounding error to single precision.
 constexpr float smallest_residual = 1e-4F;
@@ -23,9 +24,19 @@ constexpr float padding_coordinate = 1e16F;
 
 constexpr std::size_t most_sensitivity_rows = 256;
 
-/// Draws an index in proportion to its entry, or nothing if all are zero. It draws a lane and then
-/// an entry of that lane, since the lanes' sums can be taken side by side.
-std::optional<std::size_t> draw_index(std::span<const float> padded_weights, Random& random) {
+using LaneSums = std::array<float, simd::lanes>;
+
+LaneSums lane_sums(std::span<const float> padded_weights) {
+  LaneSums sums{};
+  for (std::size_t first = 0; first < padded_weights.size(); first += simd::lanes) {
+    for (std::size_t k = 0; k < simd::lanes; ++k) sums[k] += padded_weights[first + k];
+  }
+  return sums;
+}
+
+/// Draws an index in proportion to its weight: first a lane, and then an entry of that lane.
+std::size_t draw_index(std::span<const float> padded_weights, const LaneSums& sums,
+                       Random& random) {
   const auto draw = [&](std::span<const float> weights, std::size_t step, float total) {
     float left = static_cast<float>(random.uniform()) * total;
     std::size_t drawn = 0;
@@ -35,13 +46,7 @@ std::optional<std::size_t> draw_index(std::span<const float> padded_weights, Ran
     }
     return drawn;
   };
-  std::array<float, simd::lanes> sums{};
-  for (std::size_t first = 0; first < padded_weights.size(); first += simd::lanes) {
-    for (std::size_t k = 0; k < simd::lanes; ++k) sums[k] += padded_weights[first + k];
-  }
-  const float total = std::reduce(sums.begin(), sums.end());
-  if (total == 0) return std::nullopt;
-  const std::size_t lane = draw(sums, 1, total);
+  const std::size_t lane = draw(sums, 1, std::reduce(sums.begin(), sums.end()));
   return lane + draw(padded_weights.subspan(lane), simd::lanes, sums[lane]);
 }
 
@@ -93,25 +98,39 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
   simd::Matrix factor(std::min(budget, candidates.rows()), candidates.rows());
   simd::Floats residual(factor.columns());
   std::fill_n(residual.begin(), candidates.rows(), 1);
-  simd::Floats overlaps(factor.rows());
+  simd::Matrix overlaps(draws_together, factor.rows());
+  simd::Matrix explained;
 
   std::vector<std::size_t> chosen;
-  for (std::size_t k = 0; k < factor.rows(); ++k) {
-    const auto pivot = draw_index(residual, random);
-    if (!pivot) break;
+  const auto choose = [&](std::size_t pivot, std::size_t draw, std::size_t known) {
+    const std::size_t k = chosen.size();
     const std::span<float> row = factor[k];
-    simd::radial_row(candidates[*pivot].data(), radial(columns), row.data());
-    for (std::size_t j = 0; j < k; ++j) overlaps[j] = -factor[j][*pivot];
-    simd::add_rows(factor.block(0, k), overlaps, row);
-
-    const float normaliser = 1 / std::sqrt(residual[*pivot]);
-    for (std::size_t i = 0; i < candidates.rows(); ++i) {
-      row[i] *= normaliser;
-      const float left = residual[i] - row[i] * row[i];
-      residual[i] = left > smallest_residual ? left : 0;
+    simd::radial_row(candidates[pivot].data(), radial(columns), row.data());
+    simd::add(row, -1, explained[draw]);
+    std::array<float, draws_together> recent;
+    for (std::size_t j = known; j < k; ++j) recent[j - known] = -factor[j][pivot];
+    simd::add_rows(factor.block(known, k - known), recent, row);
+    simd::finish_pivot_row(row, 1 / std::sqrt(residual[pivot]), residual, smallest_residual);
+    residual[pivot] = 0;
+    chosen.push_back(pivot);
+  };
+  // Several are drawn at once, so that they share one pass over the factor. Each is then accepted
+  // with the share of its residual that is left, which gives the same odds as drawing one by one.
+  while (chosen.size() < factor.rows()) {
+    const std::size_t known = chosen.size();
+    const LaneSums sums = lane_sums(residual);
+    if (sums == LaneSums{}) break;
+    std::array<std::pair<std::size_t, float>, draws_together> draws;
+    for (std::size_t d = 0; d < draws.size(); ++d) {
+      const std::size_t pivot = draw_index(residual, sums, random);
+      draws[d] = {pivot, residual[pivot]};
+      for (std::size_t j = 0; j < known; ++j) overlaps[d][j] = factor[j][pivot];
     }
-    residual[*pivot] = 0;
-    chosen.push_back(*pivot);
+    simd::multiply(overlaps, factor.block(0, known), explained);
+    for (std::size_t d = 0; d < draws.size() && chosen.size() < factor.rows(); ++d) {
+      const auto [pivot, before] = draws[d];
+      if (random.uniform() * before < residual[pivot]) choose(pivot, d, known);
+    }
   }
   return chosen;
 }
@@ -172,20 +191,24 @@ std::vector<double> SupportSet::sensitivity(simd::Block weights, Rows rows) cons
   }
   const simd::Matrix points = simd::transposed(centres_);
   std::vector<double> squares(rows.width());
-  simd::Floats pulls(size_);
+  simd::Matrix pulls(placed.rows(), centres_.columns());
   simd::Floats linear(points.columns());
-  simd::Floats slopes;
+  simd::Matrix slopes;
   for (std::size_t m = 0; m < weights.rows; ++m) {
     const std::span model(weights.data + m * weights.stride, weights.columns);
     for (std::size_t k = 0; k < rows.width() && kernel_.linear; ++k) {
       linear[k] = model[centres_.columns() + k % max_linear];
     }
     for (std::size_t i = 0; i < placed.rows(); ++i) {
-      std::ranges::transform(model.first(size_), steepness[i], pulls.begin(), std::multiplies());
-      slopes = linear;
-      simd::add_rows(points.block(0, size_), pulls, slopes);
-      simd::add(slopes, -std::reduce(pulls.begin(), pulls.end()), placed[i]);
-      for (std::size_t k = 0; k < squares.size(); ++k) squares[k] += double{slopes[k]} * slopes[k];
+      std::ranges::transform(model.first(size_), steepness[i], pulls[i].begin(), std::multiplies());
+    }
+    simd::multiply(pulls, points.block(0, size_), slopes);
+    for (std::size_t i = 0; i < placed.rows(); ++i) {
+      const float pull = std::reduce(pulls[i].begin(), pulls[i].end());
+      for (std::size_t k = 0; k < squares.size(); ++k) {
+        const double slope = slopes[i][k] + linear[k] - pull * placed[i][k];
+        squares[k] += slope * slope;
+      }
     }
   }
   for (std::size_t k = 0; k < squares.size() && placed.rows() > 0; ++k) {
@@ -206,10 +229,7 @@ simd::Matrix SupportSet::radial_whitener() const {
 }
 
 simd::Matrix SupportSet::whitener() const {
-  const simd::Matrix corner = radial_whitener();
-  simd::Matrix whole = simd::identity(width());
-  for (std::size_t i = 0; i < corner.rows(); ++i) std::ranges::copy(corner[i], whole[i].begin());
-  return whole;
+  return simd::padded_with_identity(radial_whitener(), width());
 }
 
 simd::Matrix SupportSet::whitened(simd::Matrix features) const {

@@ -19,12 +19,13 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// The block of U on the diagonal of one panel of rows, with its pivots inverted.
 using Corner = std::array<std::array<float, panel_rows>, panel_rows>;
 
-/// Takes the rows of `b` before `first` out of the next panel, in the columns from `from` to `to`.
-HWY_INLINE void eliminate_known(const Matrix& u, std::size_t first, Matrix& b, std::size_t from,
-                                std::size_t to) {
+/// Takes the rows of `b` from `top` to `first` out of the next panel, in the columns from `from` to
+/// `to`.
+HWY_INLINE void eliminate_known(const Matrix& u, std::size_t top, std::size_t first, Matrix& b,
+                                std::size_t from, std::size_t to) {
   add_panel<panel_rows, panel_vectors, float, Sum::subtract>(
-      {&u[0][first], 1, u.columns()}, {&b[0][from], first, to - from, b.columns()}, &b[first][from],
-      b.columns());
+      {&u[top][first], 1, u.columns()}, {&b[top][from], first - top, to - from, b.columns()},
+      &b[first][from], b.columns());
 }
 
 /// Finishes that panel, by taking its rows out of each other.
@@ -52,7 +53,7 @@ HWY_INLINE void eliminate_within(const Corner& corner, std::size_t first, Matrix
 void factor_in_place(Matrix& u, float* pivots) {
   for (std::size_t first = 0; first < u.rows(); first += panel_rows) {
     const std::size_t from = first - first % hn::Lanes(hn::CappedTag<float, lanes>());
-    eliminate_known(u, first, u, from, u.columns());
+    eliminate_known(u, 0, first, u, from, u.columns());
     Corner corner;
     HWY_UNROLL(4)
     for (std::size_t r = 0; r < panel_rows; ++r) {
@@ -78,8 +79,22 @@ void whiten_lower(const Matrix& u, const float* inverse_pivots, Matrix& l) {
       corner[r][r] = inverse_pivots[first + r];
     }
     const std::size_t to = padded(first + panel_rows);
-    eliminate_known(u, first, l, 0, to);
+    constexpr std::size_t strip = panel_vectors * lanes;
+    // A strip of columns is zero above its part of the diagonal.
+    for (std::size_t from = 0; from < first; from += strip) {
+      eliminate_known(u, from, first, l, from, std::min(from + strip, to));
+    }
     eliminate_within(corner, first, l, 0, to);
+  }
+}
+
+void finish_pivot_row(std::span<float> row, float scale, float* residual, float least) {
+  const hn::CappedTag<float, lanes> tag;
+  for (std::size_t j = 0; j < row.size(); j += hn::Lanes(tag)) {
+    const auto value = hn::Mul(hn::LoadU(tag, &row[j]), hn::Set(tag, scale));
+    const auto left = hn::NegMulAdd(value, value, hn::LoadU(tag, residual + j));
+    hn::StoreU(value, tag, &row[j]);
+    hn::StoreU(hn::IfThenElseZero(hn::Gt(left, hn::Set(tag, least)), left), tag, residual + j);
   }
 }
 
@@ -90,6 +105,7 @@ HWY_AFTER_NAMESPACE();
 namespace pairstream::simd {
 
 HWY_EXPORT(factor_in_place);
+HWY_EXPORT(finish_pivot_row);
 HWY_EXPORT(whiten_lower);
 
 Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), inverse_pivots_(upper_.rows()) {
@@ -98,6 +114,7 @@ Cholesky::Cholesky(Matrix a, float ridge) : upper_(std::move(a)), inverse_pivots
 
 void Cholesky::refactor(const Matrix& a, float ridge) {
   upper_ = a;
+  inverse_pivots_.resize(a.rows());
   factor(ridge);
 }
 
@@ -144,10 +161,20 @@ Matrix Cholesky::whiten(Matrix l) const {
   return l;
 }
 
+void finish_pivot_row(std::span<float> row, float scale, std::span<float> residual, float least) {
+  HWY_DYNAMIC_DISPATCH(finish_pivot_row)(row, scale, residual.data(), least);
+}
+
 Matrix identity(std::size_t size) {
   Matrix matrix(size, size);
   for (std::size_t i = 0; i < size; ++i) matrix[i][i] = 1;
   return matrix;
+}
+
+Matrix padded_with_identity(const Matrix& corner, std::size_t size) {
+  Matrix whole = identity(size);
+  for (std::size_t i = 0; i < corner.rows(); ++i) std::ranges::copy(corner[i], whole[i].begin());
+  return whole;
 }
 
 }  // namespace pairstream::simd

@@ -15,7 +15,8 @@ class Cholesky {
   /// Reads the upper triangle of `a`, whose size is a multiple of `lanes`. A pivot that rounding
   /// has eaten is raised, so any positive semidefinite `a` gives a finite factor.
   Cholesky(Matrix a, float ridge);
-  /// Starts again from another matrix of the same size, with no allocation.
+  Cholesky() = default;
+  /// Starts again from another matrix. It allocates nothing if that is no larger.
   void refactor(const Matrix& a, float ridge);
 
   /// x = (A + ridge I)^-1 x
@@ -32,6 +33,12 @@ class Cholesky {
   Floats inverse_pivots_;
 };
 
+/// The last step for a row of a pivoted factor: row *= scale, and then residual -= row^2, for
+/// padded arrays. A residual that is not above `least` becomes zero.
+void finish_pivot_row(std::span<float> row, float scale, std::span<float> residual, float least);
+
 [[nodiscard]] Matrix identity(std::size_t size);
+/// The identity of this size, with `corner` as its leading block.
+[[nodiscard]] Matrix padded_with_identity(const Matrix& corner, std::size_t size);
 
 }  // namespace pairstream::simd

@@ -125,7 +125,8 @@ void radial_row(const float* z, const Radial& kernel, float* out) {
 }
 
 void radial_rows(const Block& z, const Radial& kernel, float* out, std::size_t out_stride) {
-  constexpr std::size_t together = 2;
+  // Four points need the thirty-two registers of AVX-512.
+  constexpr std::size_t together = hn::MaxLanes(hn::CappedTag<float, lanes>()) == lanes ? 4 : 2;
   // With few columns there are few loads to share, and a full row of centres overlaps as well.
   const bool shares = kernel.centres.rows > lanes || kernel.centres.columns < 8 * lanes;
   std::size_t i = 0;

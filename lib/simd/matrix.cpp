@@ -116,11 +116,15 @@ float squared_residual(const Block& a, const float* x, const float* b) {
   return hn::GetLane(hn::SumOfLanes(tag, sum));
 }
 
-void shift_and_scale(float* row, std::size_t columns, const float* shift, float factor) {
+void shift_and_scale(const Block a, const float* shift, const float* factors, float* out) {
   const Tag tag;
-  for (std::size_t j = 0; j < columns; j += width) {
-    const auto shifted = hn::Sub(hn::LoadU(tag, row + j), hn::LoadU(tag, shift + j));
-    hn::StoreU(hn::Mul(shifted, hn::Set(tag, factor)), tag, row + j);
+  for (std::size_t i = 0; i < a.rows; ++i) {
+    const auto factor = hn::Set(tag, factors[i]);
+    for (std::size_t j = 0; j < a.columns; j += width, out += width) {
+      const auto shifted =
+          hn::Sub(hn::LoadU(tag, a.data + i * a.stride + j), hn::LoadU(tag, shift + j));
+      hn::StoreU(hn::Mul(shifted, factor), tag, out);
+    }
   }
 }
 
@@ -155,10 +159,9 @@ void add_rows(const Block& a, std::span<const float> coefficients, std::span<flo
   HWY_DYNAMIC_DISPATCH(add_rows)(a, coefficients.data(), out.data());
 }
 
-void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors) {
-  for (std::size_t i = 0; i < a.rows(); ++i) {
-    HWY_DYNAMIC_DISPATCH(shift_and_scale)(a[i].data(), a.columns(), shift.data(), factors[i]);
-  }
+void shift_and_scale(const Block& a, std::span<const float> shift, std::span<const float> factors,
+                     Matrix& out) {
+  HWY_DYNAMIC_DISPATCH(shift_and_scale)(a, shift.data(), factors.data(), out.values().data());
 }
 
 void times_upper(Matrix& a, std::size_t rows, const Matrix& u) {

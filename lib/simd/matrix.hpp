@@ -85,8 +85,9 @@ inline void add(std::span<float> sum, float factor, std::span<const float> part)
   add_rows({part.data(), 1, part.size(), 0}, std::span(&factor, 1), sum);
 }
 
-/// row = (row - shift) factor, for each row of `a` and its own factor.
-void shift_and_scale(Matrix& a, std::span<const float> shift, std::span<const float> factors);
+/// out[i] = (a[i] - shift) factors[i]. `out` has the width of `a`, and may be `a` itself.
+void shift_and_scale(const Block& a, std::span<const float> shift, std::span<const float> factors,
+                     Matrix& out);
 
 /// Of the first `columns`, or else of all, the padding included. `out` is reshaped.
 template <class T>

@@ -1,6 +1,8 @@
 // Each vector kernel against a plain loop in double precision, on every instruction set.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -8,6 +10,7 @@
 #include "simd/cholesky.hpp"
 #include "simd/kernel_row.hpp"
 #include "simd/pairs.hpp"
+#include "simd/sort.hpp"
 #include "support/targets.hpp"
 
 namespace pairstream::simd {
@@ -166,33 +169,95 @@ TEST_CASE("standardising keeps the digits of large readings and gives zero for m
   });
 }
 
+/// The row after one run of partners, which these are to meet.
+constexpr PairRun one_run{partner_lanes, 0, partner_lanes};
+
+PairRows pair_rows(double own_outcome, const std::vector<double>& outcomes) {
+  PairRows rows(partner_lanes + 1);
+  std::ranges::fill(rows.exact, 1.F);
+  std::fill_n(rows.weight.begin(), outcomes.size(), 1.F);
+  for (std::size_t j = 0; j < outcomes.size(); ++j) rows.set_outcome(j, outcomes[j]);
+  rows.set_outcome(one_run.row, own_outcome);
+  rows.weight[one_run.row] = 1;
+  return rows;
+}
+
 TEST_CASE("a pair counts only where its order is known") {
   testing::for_each_target([](const std::string& target) {
     CAPTURE(target);
     // Against a row of outcome 1 and score 0: below, above, tied, and the same three as bounds.
-    const std::vector<double> outcome{0, 2, 1, 0, 2, 1, 0, 0};
-    const std::vector<double> exact{1, 1, 1, 0, 0, 0, 1, 1};
-    const std::vector<double> weight{1, 2, 4, 8, 16, 32, 0, 0};
-    const std::vector<double> score(8, -1);
-    std::vector<double> slope(8);
-    std::vector<double> curvature(8);
-    std::vector<double> u(8);
-    std::vector<double> t(8);
-    std::vector<double> ones(8, 1);
-    const Partners partners{8,
-                            score.data(),
-                            outcome.data(),
-                            exact.data(),
-                            weight.data(),
-                            slope.data(),
-                            curvature.data()};
+    PairRows rows = pair_rows(1, {0, 2, 1, 0, 2, 1});
+    std::ranges::copy(std::array{1, 1, 1, 0, 0, 0}, rows.exact.begin());
+    std::ranges::copy(std::array{1, 2, 4, 8, 16, 32}, rows.weight.begin());
+    std::fill_n(rows.score.begin(), partner_lanes, -1.F);
+    std::vector<double> u(partner_lanes);
+    std::vector<double> t(partner_lanes);
+    std::vector<double> ones(partner_lanes, 1);
     const PairTerms terms{u.data(), t.data(), ones.data(), ones.data()};
-    pair_gaps({0, 1, 1, 1}, partners, terms);
-    const PairSums sums = sum_pairs({0, 1, 1, 1}, partners, terms);
-    CHECK(slope == std::vector<double>{-1, -2, -4, -8, 0, 0, 0, 0});
-    CHECK(sums.ordered == 1 + 2 + 8);
-    CHECK(sums.agreement == 1 - 2 + 8);
-    CHECK(sum_pairs({0, 1, 0, 1}, partners, terms).slope == 2);
+    pair_gaps(rows, one_run, terms);
+    const PairSums sums = sum_pairs(rows, one_run, terms);
+    CHECK(std::ranges::equal(std::span(rows.slope).first(7), std::array{-1, -2, -4, -8, 0, 0, 0}));
+    for (const PairSums& each : {sums, sum_logistic_pairs(rows, one_run)}) {
+      CHECK(each.ordered == 1 + 2 + 8);
+      CHECK(each.agreement == 1 - 2 + 8);
+    }
+    rows.exact[one_run.row] = 0;
+    CHECK(sum_pairs(rows, one_run, terms).slope == 2);
+    CHECK(sum_logistic_pairs(rows, one_run).ordered == 2);
+  });
+}
+
+TEST_CASE("logistic pairs tell apart any two outcomes that differ") {
+  testing::for_each_target([](const std::string& target) {
+    CAPTURE(target);
+    const std::vector<double> outcomes{-1e308,    -1 - 4e-7, -1 - 6e-7, -1 - 3e-16, -1,
+                                       -5e-324,   -0.0,      0,         5e-324,     1,
+                                       1 + 3e-16, 1 + 4e-7,  1 + 6e-7,  1e308};
+    for (const double own : outcomes) {
+      PairRows rows = pair_rows(own, outcomes);
+      sum_logistic_pairs(rows, one_run);
+      for (std::size_t j = 0; j < outcomes.size(); ++j) {
+        CHECK(2 * rows.slope[j] == int{own > outcomes[j]} - int{own < outcomes[j]});
+      }
+    }
+  });
+}
+
+TEST_CASE("logistic pairs match the formula, out to margins that saturate") {
+  testing::for_each_target([](const std::string& target) {
+    CAPTURE(target);
+    const std::array<float, 8> scores{0, 0.3, -2, 9, -25, 25, 1e30, -1e30};
+    for (const double order : {-1.0, 0.0, 1.0}) {
+      PairRows rows = pair_rows(order, std::vector<double>(scores.size()));
+      std::ranges::copy(scores, rows.score.begin());
+      sum_logistic_pairs(rows, one_run);
+      for (std::size_t j = 0; j < scores.size(); ++j) {
+        const double wrong = 1 / (1 + std::exp(-order * scores[j]));
+        const double right = 1 / (1 + std::exp(order * scores[j]));
+        CHECK(rows.slope[j] == doctest::Approx(order * wrong).scale(1e-7));
+        CHECK(rows.curvature[j] == doctest::Approx(order * order * wrong * right).scale(1e-7));
+      }
+    }
+  });
+}
+
+TEST_CASE("columns sorted together equal those sorted alone, at any length") {
+  testing::for_each_target([](const std::string& target) {
+    CAPTURE(target);
+    Random random(1);
+    for (const std::size_t rows : {0, 1, 2, 3, 5, 16, 17, 100, 384}) {
+      std::vector<double> table(rows * sorted_together);
+      for (double& value : table) value = static_cast<double>(random.below(200));
+      const auto column = [&](std::size_t j) {
+        std::vector<double> values(rows);
+        for (std::size_t i = 0; i < rows; ++i) values[i] = table[i * sorted_together + j];
+        return values;
+      };
+      std::vector<std::vector<double>> expected(sorted_together);
+      for (std::size_t j = 0; j < sorted_together; ++j) std::ranges::sort(expected[j] = column(j));
+      sort_columns(table);
+      for (std::size_t j = 0; j < sorted_together; ++j) CHECK(column(j) == expected[j]);
+    }
   });
 }
 

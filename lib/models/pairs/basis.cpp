@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 namespace pairstream::pairs {
@@ -53,7 +54,7 @@ void SupportBasis::features(std::span<const Row> rows, std::span<double> out) co
   alignas(64) std::array<float, SupportSet::max_width> narrow;
   const std::size_t stride = support_.width();
   for (std::size_t first = 0, run = 0; first < rows.size(); first += run) {
-    run = std::min(narrow.size() / stride, rows.size() - first);
+    run = std::min(std::bit_floor(narrow.size() / stride), rows.size() - first);
     support_.features(rows.subspan(first, run), narrow);
     for (std::size_t i = 0; i < run; ++i) {
       select(std::span(narrow).subspan(i * stride), out.subspan((first + i) * width()));

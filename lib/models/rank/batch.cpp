@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
+#include <numbers>
 
 #include "adapt/examples.hpp"
 #include "adapt/line_search.hpp"
@@ -16,6 +16,23 @@ constexpr std::size_t batch_entries = Batch::partners + Batch::max_examples;
 /// A step that moves no score by more than this share of their range cannot overshoot by much.
 constexpr double harmless_move = 0.01;
 
+/// The largest value less the smallest.
+float range_of(std::span<const float> values) {
+  // Several running extremes, so that no comparison waits for the one before it.
+  constexpr std::size_t ways = 8;
+  std::array<float, ways> least;
+  least.fill(values.back());
+  std::array<float, ways> most = least;
+  for (std::size_t next = 0; next < values.size(); next += ways) {
+    const std::span some = values.subspan(std::min(next, values.size() - ways));
+    for (std::size_t k = 0; k < ways; ++k) {
+      least[k] = std::min(least[k], some[k]);
+      most[k] = std::max(most[k], some[k]);
+    }
+  }
+  return std::ranges::max(most) - std::ranges::min(least);
+}
+
 }  // namespace
 
 Batch::Batch(std::size_t example_width)
@@ -25,8 +42,10 @@ Batch::Batch(std::size_t example_width)
       censored_(max_examples),
       table_(batch_entries) {}
 
-void Batch::open(const ScoreModel& model, PairwiseAdaptation& loop) {
-  partner_phase_ = loop.random.uniform();
+void Batch::open(const ScoreModel& model, const PairwiseAdaptation& loop) {
+  // Steps of the golden ratio use every part of the sample more evenly than random ones would.
+  partner_phase_ += std::numbers::phi;
+  partner_phase_ -= std::floor(partner_phase_);
   draw_partners(model, loop);
 }
 
@@ -36,7 +55,7 @@ void Batch::draw_partners(const ScoreModel& model, const PairwiseAdaptation& loo
   size_ = 0;
   explicit_pairs_ = loop.explicit_pairs();
   if (features_.columns() != support.width()) {
-    features_ = simd::Matrix(batch_entries, support.width());
+    features_.reset(batch_entries, support.width());
   }
   const std::size_t count = explicit_pairs_ ? 0 : std::min(partners, sample.size());
   std::array<Row, partners> rows;
@@ -50,11 +69,13 @@ void Batch::draw_partners(const ScoreModel& model, const PairwiseAdaptation& loo
     std::ranges::fill(features_[j], 0.F);
     table_.set(j, 0, 0.0, explicit_pairs_ && j == 0 ? 1 : 0);
   }
-  for (std::size_t j = 0; j < partners; ++j) table_.scores()[j] = model.score(features_[j]);
+  for (std::size_t j = 0; j < partners; ++j) {
+    table_.scores()[j] = static_cast<float>(model.score(features_[j]));
+  }
 }
 
 simd::PairSums Batch::pair(const Loss& loss, std::size_t i) {
-  return table_.pair(loss, partners + i, 0, explicit_pairs_ ? simd::partner_lanes : partners);
+  return table_.pair(loss, {partners + i, 0, explicit_pairs_ ? simd::partner_lanes : partners});
 }
 
 RankerStep Batch::add(const ScoreModel& model, const Curvature& curvature, const Loss& loss,
@@ -68,9 +89,9 @@ RankerStep Batch::add(const ScoreModel& model, const Curvature& curvature, const
 
   RankerStep step;
   step.score = model.score(features);
-  const double leverage = curvature.leverage(features);
   table_.set(partners + i, step.score, outcome, 1);
   const simd::PairSums sums = pair(loss, i);
+  const double leverage = curvature.leverage(features);
   ++size_;  // Only now, since a user's loss may throw.
   const double pull = pair_multiple() * sums.slope;
   step.influence = pull * pull * leverage;
@@ -84,7 +105,7 @@ void Batch::close(ScoreModel& model, const Curvature& curvature, const Loss& los
   const std::size_t entries = partners + size_;
   const simd::Block features = features_.block(0, entries);
   const double rate = pair_multiple() / stream_weight;
-  std::array<float, batch_entries> slopes{};
+  std::array<float, batch_entries> slopes;
   for (std::size_t i = 0; i < entries; ++i) slopes[i] = rate * table_.slopes()[i];
 
   alignas(64) std::array<float, SupportSet::max_width> storage;
@@ -95,20 +116,17 @@ void Batch::close(ScoreModel& model, const Curvature& curvature, const Loss& los
   const double descent = curvature.solve(step);
   if (!std::isnormal(descent)) return;
 
-  std::array<float, batch_entries> moves{};
+  std::array<float, batch_entries> moves;
   simd::dot_rows(features, step, moves);
-  std::array<double, batch_entries> scores{};
-  std::ranges::copy(table_.scores().first(entries), scores.begin());
-  const auto range = [&](const auto& values) {
-    const auto [least, most] = std::ranges::minmax(std::span(values).first(entries));
-    return most - least;
-  };
-  if (range(moves) < harmless_move * range(scores)) {
+  if (range_of(std::span(moves).first(entries)) <
+      harmless_move * range_of(table_.scores().first(entries))) {
     model.move(step, -1);
     return;
   }
+  std::array<float, batch_entries> scores;
+  std::ranges::copy(table_.scores().first(entries), scores.begin());
 
-  // M knows nothing of rows from a new region, so the batch's own loss has to stop the step.
+  // M is too small for rows from a region that it was not measured on, so the step may overshoot.
   const double share = step_share(descent, [&](double tried) {
     table_.clear_derivatives();
     for (std::size_t i = 0; i < entries; ++i) table_.scores()[i] = scores[i] - tried * moves[i];

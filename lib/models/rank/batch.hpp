@@ -24,7 +24,7 @@ class Batch {
 
   /// Empties the batch and draws partners from the loop's sample, which must not change until it is
   /// closed.
-  void open(const ScoreModel& model, PairwiseAdaptation& loop);
+  void open(const ScoreModel& model, const PairwiseAdaptation& loop);
   RankerStep add(const ScoreModel& model, const Curvature& curvature, const Loss& loss, Row example,
                  Outcome outcome);
   /// Moves `model` by the examples' influence on the minimiser of a stream of `stream_weight` rows.

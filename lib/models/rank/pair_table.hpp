@@ -1,9 +1,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "pairstream/loss.hpp"
+#include "adapt/logistic.hpp"
 #include "pairstream/outcome.hpp"
 #include "simd/pairs.hpp"
 
@@ -19,28 +18,32 @@ class PairTable {
   static constexpr std::size_t max_partners = 64;
 
   /// Every entry starts with zero weight.
-  explicit PairTable(std::size_t size);
+  explicit PairTable(std::size_t size) : rows_(size) {}
 
   /// Also clears the entry's derivatives.
-  void set(std::size_t i, double score, Outcome outcome, double weight);
+  void set(std::size_t i, double score, Outcome outcome, double weight) {
+    rows_.score[i] = static_cast<float>(score);
+    rows_.set_outcome(i, outcome.value);
+    rows_.exact[i] = outcome.censored ? 0 : 1;
+    rows_.weight[i] = static_cast<float>(weight);
+    rows_.slope[i] = rows_.curvature[i] = 0;
+  }
   void clear_derivatives();
 
-  /// Pairs entry i with the `count` entries from `first` on, a multiple of simd::partner_lanes.
-  /// Adds the derivatives to both sides, each pair weighted by the product of its weights.
-  simd::PairSums pair(const Loss& loss, std::size_t i, std::size_t first, std::size_t count);
+  /// Forms the pairs of `run`, whose count is a multiple of simd::partner_lanes. Adds the
+  /// derivatives to both sides, each pair weighted by the product of its weights.
+  simd::PairSums pair(const Loss& loss, const simd::PairRun& run) {
+    return is_logistic(loss) ? simd::sum_logistic_pairs(rows_, run) : pair_under(loss, run);
+  }
 
-  [[nodiscard]] std::span<double> scores() { return score_; }
-  [[nodiscard]] std::span<const double> weights() const { return weight_; }
-  [[nodiscard]] std::span<const double> slopes() const { return slope_; }
-  [[nodiscard]] std::span<const double> curvatures() const { return curvature_; }
+  [[nodiscard]] std::span<float> scores() { return rows_.score; }
+  [[nodiscard]] std::span<const float> slopes() const { return rows_.slope; }
+  [[nodiscard]] std::span<const float> curvatures() const { return rows_.curvature; }
 
  private:
-  std::vector<double> score_;
-  std::vector<double> outcome_;
-  std::vector<double> exact_;
-  std::vector<double> weight_;
-  std::vector<double> slope_;
-  std::vector<double> curvature_;
+  simd::PairSums pair_under(const Loss& loss, const simd::PairRun& run);
+
+  simd::PairRows rows_;
 };
 
 }  // namespace pairstream

@@ -81,10 +81,11 @@ RankLearner::Inheritance RankLearner::inherit() const {
   return old;
 }
 
-SampleRisk RankLearner::risk_on(const SupportSet& support) {
+SampleRisk RankLearner::risk_on(const SupportSet& support, const simd::Matrix& whitener) {
   const Sample& sample = loop_.sample();
-  return {sample, explicit_pairs(), support.whitened(example_features(support, sample.rows())),
-          loss(), loop_.random};
+  return {sample, explicit_pairs(),
+          simd::times_lower_transposed(example_features(support, sample.rows()), whitener), loss(),
+          loop_.random};
 }
 
 void RankLearner::rebuild(const Inheritance& old) {
@@ -101,33 +102,37 @@ void RankLearner::rebuild(const Inheritance& old) {
   SupportSet support =
       loop_.choose_support(loop_.choose_scaler(rows), old.stretch, rows, tunes ? tuner : nullptr);
   loop_.size_loss();
-  SampleRisk risk = risk_on(support);
+  const simd::Matrix whitener = support.radial_whitener();
+  SampleRisk risk = risk_on(support, whitener);
   const double stiffness = risk.stiffness();
   const double lambda = loop_.choose_lambda(stiffness, evidence);
-  // Half the model's own ridge. With much less, the new function meets the old one at the sample's
-  // rows but swings wildly beyond them.
-  simd::Floats weights =
-      project(risk.features(), old.scores, stiffness > 0 ? lambda / stiffness : 1);
-  SampleRisk::Hessian hessian =
-      loop_.holds(evidence) ? risk.minimise(weights, lambda) : risk.hessian(weights, lambda);
-  install(std::move(support), weights, std::move(hessian), lambda);
-  carry_ranks_over(old.scores);
+  simd::Floats weights;
+  SampleRisk::Hessian hessian = [&] {
+    if (loop_.holds(evidence)) return risk.minimise_from(old.scores, weights, lambda);
+    // Half the model's own ridge. With much less, the new function meets the old one at the
+    // sample's rows but swings wildly beyond them.
+    weights = project(risk.features(), old.scores, stiffness > 0 ? lambda / stiffness : 1);
+    return risk.hessian(weights, lambda);
+  }();
+  install(std::move(support), whitener, weights, std::move(hessian), lambda);
+  if (!explicit_pairs()) carry_ranks_over(old.scores, risk.scores(weights));
 }
 
-void RankLearner::carry_ranks_over(std::span<const float> old_scores) {
-  if (explicit_pairs()) return;
-  std::vector<double> scores(old_scores.size());
-  model_.score(loop_.sample().rows(), scores);
+void RankLearner::carry_ranks_over(std::span<const float> old_scores,
+                                   std::span<const float> uncentred_scores) {
+  std::vector<double> scores(uncentred_scores.begin(), uncentred_scores.end());
+  for (double& score : scores) score -= model_.mean_score();
   const double change = std::accumulate(scores.begin(), scores.end(), 0.0) -
                         std::accumulate(old_scores.begin(), old_scores.end(), 0.0);
   if (std::isfinite(change)) origin_ += change / static_cast<double>(scores.size());
   ranks_.carry_over({old_scores.begin(), old_scores.end()}, std::move(scores));
 }
 
-void RankLearner::install(SupportSet support, std::span<const float> weights,
-                          SampleRisk::Hessian hessian, double lambda) {
+void RankLearner::install(SupportSet support, const simd::Matrix& radial_whitener,
+                          std::span<const float> weights, SampleRisk::Hessian hessian,
+                          double lambda) {
   auto& [factor, centre] = hessian;
-  simd::Matrix whitener = support.whitener();
+  simd::Matrix whitener = simd::padded_with_identity(radial_whitener, support.width());
   simd::Floats raw_weights(support.width());
   simd::add_rows(whitener, weights, raw_weights);
   factor.whiten(centre);
@@ -144,7 +149,9 @@ void RankLearner::settle() {
 
 void RankLearner::adopt(std::span<const float> weights) {
   const double lambda = curvature_.lambda();
-  install(model_.support(), weights, risk_on(model_.support()).hessian(weights, lambda), lambda);
+  const simd::Matrix whitener = model_.support().radial_whitener();
+  install(model_.support(), whitener, weights,
+          risk_on(model_.support(), whitener).hessian(weights, lambda), lambda);
   ranks_ = {};
   batch_.open(model_, loop_);
 }

@@ -66,11 +66,11 @@ class RankLearner {  // NOLINT(clang-analyzer-optin.performance.Padding)
   void close_batch();
   [[nodiscard]] Inheritance inherit() const;
   void rebuild(const Inheritance& old);
-  void carry_ranks_over(std::span<const float> old_scores);
-  [[nodiscard]] SampleRisk risk_on(const SupportSet& support);
+  void carry_ranks_over(std::span<const float> old_scores, std::span<const float> uncentred_scores);
+  [[nodiscard]] SampleRisk risk_on(const SupportSet& support, const simd::Matrix& whitener);
   /// Makes the model that has these weights on the whitened features, and its curvature.
-  void install(SupportSet support, std::span<const float> weights, SampleRisk::Hessian hessian,
-               double lambda);
+  void install(SupportSet support, const simd::Matrix& radial_whitener,
+               std::span<const float> weights, SampleRisk::Hessian hessian, double lambda);
 
   PairwiseAdaptation loop_;
   ScoreModel model_;

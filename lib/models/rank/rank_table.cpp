@@ -100,8 +100,12 @@ void RankTable::move_edges() {
     return std::log((count + 0.5) / (weight_ - count + 0.5));
   };
   std::ranges::transform(below, below.begin(), log_odds);
-  for (std::size_t k = 1; k < last_edge; ++k) {
-    edges_[k] = narrowed(interpolate(below, scores, log_odds(edge_shares[k] * weight_)));
+  std::array<double, edge_count> wanted;
+  std::ranges::transform(edge_shares, wanted.begin(),
+                         [&](double share) { return log_odds(share * weight_); });
+  for (std::size_t k = 1, above = 0; k < last_edge; ++k) {
+    while (above < below.size() && below[above] <= wanted[k]) ++above;
+    edges_[k] = narrowed(interpolate(below, scores, wanted[k], above));
   }
   if (ready()) weight_ *= std::exp(-recency * fresh / static_cast<double>(counted_));
   edges_.front() = lowest_;

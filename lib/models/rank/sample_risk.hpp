@@ -18,6 +18,8 @@ class SampleRisk {
              Random& random);
 
   [[nodiscard]] const simd::Matrix& features() const { return features_; }
+  /// Each example's score under these weights.
+  [[nodiscard]] simd::Floats scores(std::span<const float> weights) const;
 
   /// The second derivative of the risk, summed over the examples' scores, where all are zero.
   [[nodiscard]] double stiffness();
@@ -31,6 +33,8 @@ class SampleRisk {
   /// Moves `weights` to the minimiser of the risk plus lambda |w|^2, by damped Newton steps.
   /// Returns the last Hessian on the way.
   Hessian minimise(std::span<float> weights, double lambda);
+  /// The same, starting from a function on other features, which gives the examples these scores.
+  Hessian minimise_from(std::span<const float> near, simd::Floats& weights, double lambda);
 
   /// Sets slopes() and curvatures(): the risk's derivatives in each example's score.
   void differentiate(std::span<const float> scores);
@@ -41,6 +45,8 @@ class SampleRisk {
 
  private:
   [[nodiscard]] Hessian hessian(double lambda) const;
+  /// Requires: the derivatives are those at `weights`, and `curvature` was taken near them.
+  Hessian descend(std::span<float> weights, double lambda, Hessian curvature);
 
   simd::Matrix features_;
   Loss loss_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <cstdint>
@@ -71,7 +72,7 @@ void ScoreModel::score(Rows rows, std::span<double> scores) const {
   }
   alignas(64) std::array<float, SupportSet::max_width> features;
   const std::size_t width = support_.width();
-  const std::size_t run = features.size() / width;
+  const std::size_t run = std::bit_floor(features.size() / width);
   for (std::size_t first = 0; first < rows.size(); first += run) {
     const std::size_t count = std::min(run, rows.size() - first);
     support_.features(rows.slice(first, count), features);
@@ -116,7 +117,7 @@ void ScoreModel::calibrate(const Sample& sample) {
   std::array<Row, simd::lanes> rows;
   std::array<float, simd::lanes> shares;
   const std::size_t width = support_.width();
-  const std::size_t run = std::min(rows.size(), features.size() / width);
+  const std::size_t run = std::min(rows.size(), std::bit_floor(features.size() / width));
   std::ranges::fill(mean_features_, 0.F);
   for (std::size_t first = 0; first < draws.size(); first += run) {
     const std::size_t count = std::min(run, draws.size() - first);

@@ -58,7 +58,7 @@ struct Subset {
     }
     presence = static_cast<float>(std::reduce(shares.begin(), shares.end()));
     simd::Matrix features = design.features;
-    simd::shift_and_scale(features, simd::Floats(features.columns()), inverse_roots);
+    simd::shift_and_scale(features, simd::Floats(features.columns()), inverse_roots, features);
     mean = centre_and_weigh(features, shares);
     ridge = presence < least_presence ? lone_ridge : stream_ridge;
     factor = simd::Cholesky(long_gram(features), ridge);
