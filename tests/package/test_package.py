@@ -66,7 +66,6 @@ def test_a_c_project_needs_only_the_c_library(tmp_path):
 def test_fetchcontent_builds_a_shared_library_under_a_projects_strict_warnings(tmp_path):
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
     options = [f"-DPAIRSTREAM_URL={ROOT.as_uri()}", f"-DPAIRSTREAM_TAG={commit}"]
-    options += ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=16"]
     options += ["-DBUILD_SHARED_LIBS=ON", "-DCMAKE_CXX_FLAGS=-Werror -Wall -Wfloat-equal -Wundef"]
     assert "rough at" in build_and_run(tmp_path / "fetched", "rank_a_stream.cpp", *options)
     prefix = install_and_move(tmp_path / "fetched", tmp_path)

@@ -44,10 +44,9 @@ use_python() {
   done
 }
 
-# configure NAME [CMAKE OPTION...] prepares build/NAME. Unity builds take a third of the time.
+# configure NAME [CMAKE OPTION...] prepares build/NAME.
 configure() {
-  cmake -S . -B "build/$1" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 \
-    --log-level=WARNING "${@:2}" >/dev/null
+  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
 }
 
 # build NAME [TARGET...]
