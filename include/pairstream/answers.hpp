@@ -7,12 +7,12 @@
 
 namespace pairstream {
 
-/// What a stream says about each row beyond its score. They may change at any time.
+/// What a stream reports for each row besides its score. These options may change at any time.
 struct AnswerOptions {
   /// Under Learning::failures, `probability` is that of a failure within this time. It is in the
   /// units of Observation::clock, or else in the key's rows.
   std::optional<double> within{};
-  /// An alert is raised when a key's rank stays above this, and cleared when it is well back.
+  /// An alert is raised when a key's rank stays above this, and cleared when it stays well below.
   std::optional<double> alert_above{};
   /// Each step gets its `reasons` and `shares`, at the cost of up to ten scores for each sensor.
   bool reasons = false;
@@ -21,9 +21,9 @@ struct AnswerOptions {
   bool operator==(const AnswerOptions&) const = default;
 };
 
-/// Whether a model's scores draw on each key's history.
+/// Whether a model's scores use each key's earlier rows.
 enum class HistoryUse {
-  off,        ///< By the options.
+  off,        ///< Turned off in the options.
   untested,   ///< There have been too few outcomes to tell whether it helps.
   unhelpful,  ///< Validation did not show that it helps, so each row is scored alone.
   used,
@@ -31,8 +31,8 @@ enum class HistoryUse {
 
 struct HistorySummary {
   HistoryUse use = HistoryUse::off;
-  std::optional<double> gain{};  ///< In concordance, on rows that were left out of the fit.
-  /// Rows that plainly did not follow one another, as in a shuffled file, and were scored alone.
+  std::optional<double> gain{};  ///< Concordance gained, on rows that were left out of the fit.
+  /// Rows scored without history because they were clearly out of order, as in a shuffled file.
   std::uint64_t unordered_rows = 0;
 
   bool operator==(const HistorySummary&) const = default;

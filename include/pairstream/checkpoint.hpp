@@ -17,8 +17,8 @@ using ByteView = std::span<const std::byte>;
 /// The version that this build writes, and the newest that it reads.
 inline constexpr std::uint32_t format_version = 2;
 
-/// The kind of object that a checkpoint holds, such as "ranker". Reads the header alone.
-/// Throws InvalidState if the bytes are foreign, truncated or too new.
+/// The kind of object that a checkpoint holds, such as "ranker". Reads only the header. Throws
+/// InvalidState if the bytes are not a checkpoint, are truncated or have a newer format.
 [[nodiscard]] std::string checkpoint_kind(ByteView bytes);
 
 }  // namespace pairstream

@@ -8,16 +8,16 @@
 
 namespace pairstream {
 
-/// The bytes of a checkpoint file. It takes no lock: a writer only ever swaps whole files.
-/// Throws IoError, or InvalidState without reading on if the file is foreign or too new.
+/// The bytes of a checkpoint file. No lock is needed, because writers replace the file atomically.
+/// Throws IoError, or InvalidState if the header is not a checkpoint's or has a newer format.
 [[nodiscard]] Bytes read_checkpoint(const std::filesystem::path& path);
 
-/// Replaces a file in one step, and returns once the new one is on the disk. After a crash or an
+/// Replaces a file atomically, and returns once the new one is on the disk. After a crash or an
 /// IoError the path holds either all of the old bytes or all of the new. A symbolic link is
-/// followed, and permissions are kept. The bytes pass through "<path>.partial".
+/// followed, and permissions are kept. The temporary file is "<path>.partial".
 void replace_file(const std::filesystem::path& path, ByteView bytes);
 
-/// The sole right to write one checkpoint file, for as long as this object lives.
+/// Exclusive write access to one checkpoint file, for as long as this object lives.
 ///
 ///     CheckpointFile file("pump.state");
 ///     const std::optional<Bytes> saved = file.read();

@@ -23,16 +23,16 @@ struct ConditionalEmbeddingSummary {
   bool operator==(const ConditionalEmbeddingSummary&) const = default;
 };
 
-/// The law of an output y given an input x, learned one row at a time in fixed memory.
+/// The distribution of an output y given an input x, learned one row at a time in fixed memory.
 ///
 /// It regresses the kernel features of y on x. That gives each x a weight w_j(x) for every output
-/// c_j of a support set, and E[g(y) | x] = sum_j w_j(x) g(c_j) for any g, named at any time. Every
-/// row counts: its output is shared out among the c_j around it. Outputs that take at most
-/// `output_budget` values, such as the states of a chain, are represented exactly.
+/// c_j of a support set, and E[g(y) | x] = sum_j w_j(x) g(c_j) for any g, which may be chosen at
+/// query time. Every row is used: its output is divided among the nearby c_j. Outputs that take at
+/// most `output_budget` values, such as the states of a Markov chain, are represented exactly.
 ///
-/// A row with a missing output is not learned from, and every answer is NaN until a row has been.
-/// Errors, batches and threads are as for Regressor. A query costs O(m (d + p) + p^2) for m support
-/// inputs and p support outputs, and does not allocate.
+/// Rows with a missing output are skipped, and every query returns NaN until a row has been
+/// learned. Errors, batches and threads are as for Regressor. A query costs O(m (d + p) + p^2) for
+/// m support inputs and p support outputs, and does not allocate.
 class ConditionalEmbedding {
  public:
   using Function = std::function<double(Row output)>;

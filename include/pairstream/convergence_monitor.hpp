@@ -22,7 +22,8 @@ struct ConvergenceOptions {
 };
 
 /// One check: the largest |mu_k - mu_n| / |mu_n| for k from n/4 to n, where mu_k is the mean
-/// embedding of the record's first k rows.
+/// embedding of the record's first k rows. The record is the rows since the last reset, after a
+/// warm-up that sets the scale.
 struct ConvergencePoint {
   std::uint64_t row = 0;
   double distance = 0;
@@ -36,15 +37,15 @@ struct ConvergenceSummary {
   Convergence state = Convergence::undecided;
   std::optional<double> distance;  ///< At the latest check.
   std::optional<double> slope;     ///< Of log distance on log rows; -0.5 for a mixing stream.
-  /// The number of independent rows that would fix the distribution as well as the record does.
+  /// The number of independent rows that would estimate the distribution equally well.
   std::optional<double> effective_sample_size;
   std::vector<ConvergencePoint> curve;  ///< Every check so far: four each time the record doubles.
 
   bool operator==(const ConvergenceSummary&) const = default;
 };
 
-/// Checks whether the stream's empirical distribution is settling on a limit: empirical weak
-/// convergence, under which kernel methods stay consistent however dependent the rows are.
+/// Checks whether the stream's empirical distribution is approaching a limit. This is empirical
+/// weak convergence, under which kernel methods stay consistent however dependent the rows are.
 ///
 /// No finite record proves a limit, so a verdict describes the recent record. docs/monitors.md
 /// gives the method. A call that throws InvalidInput has changed nothing.
@@ -56,9 +57,9 @@ class ConvergenceMonitor {
   /// Cost: O(d); no allocation between checks.
   std::span<const Event> update(Row row);
 
-  /// Starts a new record, on a new scale, from the next row. Row numbers go on.
+  /// Starts a new record from the next row, and learns the scale again. Row numbering continues.
   void reset_baseline();
-  /// Other columns have another joint distribution, so any real change starts a new record.
+  /// Starts a new record unless the columns are unchanged, since the joint distribution differs.
   void change_columns(ColumnMap columns);
   void reset();
 

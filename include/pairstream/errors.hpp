@@ -24,7 +24,7 @@ class InvalidOptions : public Error {
   using Error::Error;
 };
 
-/// Saved bytes that are truncated, corrupt, foreign, too new or of another kind.
+/// Saved bytes that are truncated, corrupt, not a checkpoint, too new or of another kind.
 class InvalidState : public Error {
  public:
   using Error::Error;

@@ -16,9 +16,9 @@ enum class Monitor { drift, concept_drift, convergence, influence };
 enum class DriftKind {
   level,
   spread,
-  dynamics,       ///< How a sensor follows its own past.
+  dynamics,       ///< How a reading depends on the sensor's earlier readings.
   relation,       ///< How sensors move together.
-  stuck,          ///< A live sensor repeats one value.
+  stuck,          ///< A sensor that used to vary repeats one value.
   wear,           ///< A slow departure from the first baseline.
   concept_drift,  ///< How the readings relate to the outcome.
   trend,          ///< A sensor has moved one way since its first rows.
@@ -27,7 +27,7 @@ enum class DriftKind {
 
 enum class Convergence { undecided, converging, not_converging };
 
-/// From now on this monitor's silence means something.
+/// The monitor has finished warming up, and can now detect a change.
 struct ReadyEvent {
   Monitor monitor = Monitor::drift;
 
@@ -37,22 +37,22 @@ struct ReadyEvent {
 struct DriftEvent {
   DriftKind kind = DriftKind::level;
   std::vector<std::size_t> sensors;  ///< Column positions, strongest first.
-  std::uint64_t onset = 0;           ///< The row at which the change is judged to have begun.
+  std::uint64_t onset = 0;           ///< The estimated row at which the change began.
   double before = 0;  ///< In the first sensor's own units; a concordance for a concept drift.
   double after = 0;
   double severity = 0;       ///< The size of the change, in the sensor's standard deviations.
   std::string onset_time{};  ///< The time of the onset's row, in a stream whose rows have times.
-  /// What the conditions and the other sensors say that the first sensor should read, and what it
-  /// reads, where the change is in their difference.
+  /// For a change in a residual: the first sensor's reading as predicted from the conditions and
+  /// the other sensors, and its actual reading.
   std::optional<double> expected{};
   std::optional<double> measured{};
 
   bool operator==(const DriftEvent&) const = default;
 };
 
-/// A rare change that has come before.
+/// A rare change that has occurred before.
 struct RepeatEvent : DriftEvent {
-  std::uint64_t times = 0;  ///< This one included.
+  std::uint64_t times = 0;  ///< Occurrences, including this one.
 
   bool operator==(const RepeatEvent&) const = default;
 };
@@ -61,14 +61,14 @@ struct RepeatEvent : DriftEvent {
 struct HabitEvent {
   DriftKind kind = DriftKind::level;
   std::vector<std::size_t> sensors;
-  double share = 0;  ///< Of the time that it fills.
+  double share = 0;  ///< The share of the time spent in the changed state.
 
   bool operator==(const HabitEvent&) const = default;
 };
 
 /// A short excursion, raised once for each episode.
 struct AnomalyEvent {
-  std::vector<std::size_t> sensors;  ///< Most to blame first.
+  std::vector<std::size_t> sensors;  ///< Largest contribution first.
   std::uint64_t onset = 0;
   double severity = 0;  ///< In the first sensor's standard deviations.
   std::string onset_time{};
@@ -78,7 +78,7 @@ struct AnomalyEvent {
   bool operator==(const AnomalyEvent&) const = default;
 };
 
-/// The operating conditions are unlike any met before. It is no alarm.
+/// The operating conditions are unlike any seen before. This is a notice, not an alarm.
 struct NewConditionsEvent {
   std::vector<std::size_t> sensors;
 
@@ -103,13 +103,14 @@ struct MissingEvent {
 /// The convergence check has changed its verdict.
 struct ConvergenceEvent {
   Convergence state = Convergence::undecided;
-  double distance = 0;  ///< How far the mean embedding has lately moved, relative to its length.
+  double distance = 0;  ///< Recent movement of the mean embedding, relative to its length.
   double slope = 0;     ///< Of log distance on log rows.
 
   bool operator==(const ConvergenceEvent&) const = default;
 };
 
-/// A row, or a burst of rows from `onset` on, pulled the model far harder than the stream's tail.
+/// A row, or a burst of rows from `onset` on, had far more influence on the model than the largest
+/// values that are usual for the stream.
 struct InfluenceEvent {
   std::uint64_t onset = 0;
   double influence = 0;
@@ -126,7 +127,8 @@ struct RestartEvent {
   bool operator==(const RestartEvent&) const = default;
 };
 
-/// Rows from this one on are taken though they may be replays, since what would tell is forgotten.
+/// Rows from this one on are accepted although they may be replays, because the history needed to
+/// tell is no longer kept.
 struct DoubtfulEvent {
   std::int64_t sequence = 0;
 
@@ -135,8 +137,8 @@ struct DoubtfulEvent {
 
 /// The memory cap has no room for a new key. It is raised at most once in 1,000 rows.
 struct RefusedEvent {
-  std::uint64_t capacity = 0;  ///< Keys in service.
-  std::uint64_t refused = 0;   ///< Rows so far.
+  std::uint64_t capacity = 0;  ///< The most keys in service that the cap allows.
+  std::uint64_t refused = 0;   ///< Rows refused so far.
 
   bool operator==(const RefusedEvent&) const = default;
 };
@@ -184,15 +186,16 @@ struct AlertEvent {
   bool operator==(const AlertEvent&) const = default;
 };
 
-/// The rank of a key under alert is well back, or its life has ended.
+/// The rank of a key under alert is well below the threshold again, or its machine has failed or
+/// been removed.
 struct ClearedEvent {
   std::optional<double> rank{};
 
   bool operator==(const ClearedEvent&) const = default;
 };
 
-/// Something that a monitor has to say. A monitor's `update` returns a view of the events that the
-/// row raised, usually none, which stays valid until the next call on that monitor.
+/// An event that a monitor raises. A monitor's `update` returns a view of the events that the row
+/// raised, usually none, which stays valid until the next call on that monitor.
 struct Event {
   std::uint64_t row = 0;  ///< Counts from 1.
   std::variant<ReadyEvent, DriftEvent, RecoveredEvent, MissingEvent, ConvergenceEvent,

@@ -13,7 +13,7 @@
 
 namespace pairstream {
 
-/// A weighted sample, borrowed from the caller. A row whose outcome is NaN takes no part.
+/// A weighted sample, borrowed from the caller. A row whose outcome is NaN is ignored.
 struct LabelledRows {
   Rows rows;
   std::span<const double> outcomes;
@@ -22,8 +22,8 @@ struct LabelledRows {
 };
 
 struct SolverOptions {
-  /// Up to this many pairs, which is 2,048 rows, every pair enters the risk. Beyond, rows are dealt
-  /// at random into groups of at least 32 and paired within those, so that cost grows as n.
+  /// Up to this many pairs (2,048 rows by default), every pair enters the risk. With more, rows are
+  /// split at random into groups of at least 32 and paired within those, so that cost grows as n.
   std::uint64_t max_pairs = std::uint64_t{1} << 22U;
   /// The fit has converged once a Newton step would move it by less than this share of its norm.
   /// If empty, 1e-10 when all pairs are used and 1e-5 when they are sampled.
@@ -39,12 +39,13 @@ struct FitSummary {
   std::size_t iterations = 0;
   std::size_t rows = 0;     ///< Those with an outcome.
   std::uint64_t pairs = 0;  ///< Ordered pairs in the risk, a row with itself included.
-  bool sampled = false;     ///< Whether those are fewer than all.
-  std::size_t support = 0;  ///< With no more rows than the budget, f is free in the whole RKHS.
+  bool sampled = false;     ///< Whether those are a sample of all the pairs.
+  /// Support rows. If all rows fit the budget, f ranges over the whole RKHS.
+  std::size_t support = 0;
   double gamma = 0;
   double regularization = 0;
   std::string loss;         ///< Its name, with the width that was chosen.
-  double kernel_bound = 0;  ///< |k|_inf: no pair's features are longer than this.
+  double kernel_bound = 0;  ///< |k|_inf, a bound on the norm of any pair's features.
   double norm = 0;          ///< |f| in the RKHS.
 
   bool operator==(const FitSummary&) const = default;
@@ -60,8 +61,8 @@ class PairFunction {
  public:
   [[nodiscard]] double operator()(Row a, Row b) const;
   [[nodiscard]] double norm() const;
-  /// Throws InvalidInput unless both come from one fit or its reweightings, and at most one of
-  /// them brings rows of its own, as the influence of a new point does.
+  /// Throws InvalidInput unless both come from one fit or its reweightings, and at most one of them
+  /// has extra rows, as the influence function of a new point does.
   [[nodiscard]] PairFunction operator-(const PairFunction& other) const;
 
  private:
@@ -74,10 +75,10 @@ class PairFunction {
 /// The minimiser of sum_ij p_i p_j L(y_i - y_j, f(x_i, x_j)) + lambda |f|^2, where p is the rows'
 /// weights scaled to sum to 1, found by Newton's method in double precision.
 ///
-/// What the options leave empty is chosen as the online model chooses it after one pass. With a
-/// `half_life`, earlier rows weigh less. Time and memory grow as n.
-/// A fit keeps its own copy of the rows. It is immutable, cheap to copy and safe to share.
-/// robustness.hpp says how far it can be trusted.
+/// Options that are left empty get the values that the online model would choose after one pass.
+/// With a `half_life`, earlier rows weigh less. Time and memory grow as n. A fit keeps its own copy
+/// of the rows. It is immutable, cheap to copy and safe to share. robustness.hpp has tools that
+/// measure its sensitivity to the data.
 class ExactFit {
  public:
   /// Fits f(x, x') = s(x) - s(x'). Throws InvalidInput unless two of the outcomes differ.
@@ -93,8 +94,8 @@ class ExactFit {
   /// f(a, b)
   [[nodiscard]] double compare(Row a, Row b) const;
   void compare(Rows a, Rows b, std::span<double> values) const;
-  /// The mean of f(row, x) over the fitted rows x. For a difference of scores, s(row) less its
-  /// mean.
+  /// The mean of f(row, x) over the fitted rows x. For a difference of scores, s(row) minus the
+  /// mean of s.
   [[nodiscard]] double score(Row row) const;
   void score(Rows rows, std::span<double> scores) const;
   [[nodiscard]] PairFunction function() const;
@@ -105,7 +106,8 @@ class ExactFit {
   [[nodiscard]] double shifted_risk(const LabelledRows& data) const;
 
   /// An online model that starts from this fit, in single precision, as if it had seen the rows.
-  /// Each throws InvalidOptions if the fit was made with the other's options.
+  /// ranker() needs a fit made with RankerOptions, and pair_model() one made with PairModelOptions;
+  /// otherwise they throw InvalidOptions.
   [[nodiscard]] Ranker ranker() const;
   [[nodiscard]] PairModel pair_model() const;
 

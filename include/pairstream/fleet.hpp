@@ -9,13 +9,14 @@
 
 namespace pairstream {
 
-/// Many machines on one feed. Each key has its own drift and convergence monitors; the model, with
-/// its concept and influence monitors, is shared unless `model_per_key` is set.
+/// Many machines on one feed, each named by a key. Each key has its own drift, anomaly and
+/// convergence monitors; the model, with its concept and influence monitors, is shared unless
+/// `model_per_key` is set.
 ///
-/// Threads may make any call on a fleet at once, short of assigning to it. Different keys are
-/// watched in parallel, and learned from in parallel if each has its own model; a shared model
+/// Any call except assignment may be made from several threads at once. Different keys are
+/// monitored in parallel, and learned from in parallel if each has its own model; a shared model
 /// takes one row at a time. Rows are numbered as they arrive, so feed each key from one thread.
-/// save() holds the others up only while it copies one pointer per key.
+/// save() blocks other calls only while it copies one pointer per key.
 class Fleet : public Stream {
  public:
   /// Throws InvalidOptions for a bad option or a repeated column name.

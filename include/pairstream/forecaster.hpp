@@ -19,8 +19,8 @@ struct ForecasterOptions {
   double coverage = 0.9;    ///< The share of readings that an interval should hold.
   /// A longer step of the clock is a gap. Empty: 1.5 times the key's usual step.
   std::optional<double> max_step{};
-  /// A new key is refused once the keys would pass this many bytes, and a key that there is no room
-  /// for goes without its cycles.
+  /// A new key is refused once the keys would need more than this many bytes. A key whose cycles do
+  /// not fit is forecast without them.
   std::size_t max_bytes = std::size_t{4} << 30U;
   /// Its inputs are the latest row and then each of the `lags` - 1 changes that led to it.
   RegressorOptions regressor{};
@@ -38,7 +38,8 @@ struct Forecast {
   Row upper;
 };
 
-/// The forecasts made after one row. Row i of each part is for lead i + 1. Borrowed likewise.
+/// The forecasts made after one row. Row i of each part is for lead i + 1, that is, i + 1 rows
+/// ahead. Borrowed as Forecast is.
 struct ForecastPath {
   Rows value;
   Rows lower;
@@ -48,7 +49,7 @@ struct ForecastPath {
 
   [[nodiscard]] std::size_t size() const { return value.size(); }
   [[nodiscard]] Forecast operator[](std::size_t i) const { return {value[i], lower[i], upper[i]}; }
-  /// The time that row i is for. NaN until the key's clock has made a step.
+  /// The time that row i is for. NaN until the key's clock has advanced.
   [[nodiscard]] double clock(std::size_t i) const {
     return origin + static_cast<double>(i + 1) * step;
   }
@@ -61,17 +62,17 @@ struct ForecastOutput {
   std::span<double> upper{};
 };
 
-/// How one column's forecasts at the horizon fared, each made before its reading was seen.
+/// The accuracy of one column's forecasts at the horizon, each made before its reading was seen.
 struct ColumnAccuracy {
-  std::uint64_t forecasts = 0;  ///< That met a reading, with no gap in the way.
+  std::uint64_t forecasts = 0;  ///< Forecasts compared with a reading, with no gap between.
   double error = 0;             ///< Root mean square.
   double naive_error = 0;       ///< Likewise, for repeating the last value.
   std::optional<double> coverage{};
-  /// The seasonal naive forecast repeats the value from one cycle before, or from as few as the
-  /// horizon allows. Of the column's cycles, this is the one that does so best, in rows.
+  /// The length, in rows, of the column's cycle that gives the best seasonal naive forecast. That
+  /// forecast repeats the value from the fewest whole cycles earlier that the horizon allows.
   std::optional<double> cycle{};
   std::optional<double> seasonal_error{};
-  std::optional<double> seasonal_ratio{};  ///< The model's error over that, on the same rows.
+  std::optional<double> seasonal_ratio{};  ///< error / seasonal_error, on the same rows.
   std::uint64_t glitches = 0;  ///< Readings that jumped and came back, and were ignored.
 
   bool operator==(const ColumnAccuracy&) const = default;
@@ -86,7 +87,7 @@ struct ForecasterSummary {
   std::optional<double> coverage{};  ///< Averaged over the same columns.
   std::vector<ColumnAccuracy> columns{};
   RegressorSummary regressor{};            ///< Its `learned` counts transitions.
-  std::optional<double> seasonal_ratio{};  ///< Averaged over those of them that have a cycle.
+  std::optional<double> seasonal_ratio{};  ///< Averaged over the varying columns that have a cycle.
   std::uint64_t replayed = 0;              ///< Rows that were not admitted.
 
   bool operator==(const ForecasterSummary&) const = default;
@@ -95,13 +96,14 @@ struct ForecasterSummary {
 /// Forecasts every column of a stream `horizon` rows ahead, or at each lead up to that, with an
 /// interval.
 ///
-/// A Regressor learns the change over the horizon from transition pairs, and a linear correction
-/// adds what the column's cycles say. Cycles are found in the stream; a clock in Unix seconds also
-/// brings the day and the week. Each part is followed only as far as it has lately helped.
+/// A Regressor learns the change over the horizon from transitions (a row and the row `horizon`
+/// later), and a linear correction adds the column's cycles. Cycles are detected in the stream; a
+/// clock in Unix seconds also adds the day and the week. Each part is weighted by how much it has
+/// helped recently.
 ///
-/// All keys share the one model, but a transition never joins two keys or crosses a gap in the
-/// clock. A missing reading keeps its place in time, so the rows on either side of it are not taken
-/// for neighbours. A reading that jumps far and comes straight back is a glitch, and is ignored.
+/// All keys share one model, but a transition never joins two keys or crosses a gap in the clock. A
+/// missing reading keeps its place in time, so the rows on either side of it are not treated as
+/// adjacent. A reading that jumps far and comes straight back is a glitch, and is ignored.
 ///
 /// Errors, batches and threads are as for Regressor.
 class Forecaster {
@@ -118,11 +120,11 @@ class Forecaster {
   void update(Rows rows, const ForecastOutput& output = {}, std::string_view key = {},
               std::span<const double> clocks = {});
 
-  /// For a sender that may repeat itself: whether the row is new, and so should go to `update`. It
-  /// is judged by its readings, key, time, clock and sequence, as a Stream would. Throws as
+  /// Whether the row is new, and so should go to `update`. Use it if the sender may repeat rows.
+  /// The test uses the row's readings, key, time, clock and sequence, as a Stream's does. Throws as
   /// `update` does.
   [[nodiscard]] bool admit(const Observation& row);
-  /// The same for the text of a row that could not be read, and so has no number to go by.
+  /// The same for the text of a row that could not be parsed, and so has no sequence number.
   [[nodiscard]] bool admit_rejected(std::string_view text);
 
   /// For the row `horizon` rows after the key's latest. All NaN for a key that has sent none.
@@ -133,7 +135,8 @@ class Forecaster {
 
   /// Announces a gap: the key's next row does not follow on from its last.
   void interrupt(std::string_view key = {});
-  /// Forgets a key's recent rows, and keeps what they taught. Returns whether it was known.
+  /// Forgets a key's recent rows, and keeps what the model learned from them. Returns whether the
+  /// key was known.
   bool drop(std::string_view key);
   [[nodiscard]] bool contains(std::string_view key) const;
   void reset();

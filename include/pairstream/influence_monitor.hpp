@@ -38,25 +38,25 @@ struct InfluentialRow {
 };
 
 struct InfluenceSummary {
-  std::uint64_t rows = 0;           ///< Rows that had any influence.
-  bool ready = false;               ///< The stream's tail is known.
-  std::optional<double> threshold;  ///< What a single row must now pass, once ready.
+  std::uint64_t rows = 0;           ///< Rows with an influence above zero.
+  bool ready = false;               ///< It has seen enough rows to set its thresholds.
+  std::optional<double> threshold;  ///< For a single row's influence; empty until ready.
   std::uint64_t alarms = 0;
   std::vector<InfluentialRow> top;  ///< Largest first.
 
   bool operator==(const InfluenceSummary&) const = default;
 };
 
-/// Says when a row, or a burst of rows, pulls a model far harder than the stream's own tail does,
-/// and keeps the rows that have pulled hardest.
+/// Detects when a row, or a burst of rows, has far more influence on a model than the largest
+/// values that are usual for the stream. It also lists the most influential rows.
 class InfluenceMonitor {
  public:
   explicit InfluenceMonitor(const InfluenceOptions& options = {});
 
-  /// Takes RankerStep::influence, or any other measure of pull. Zero and NaN are passed over.
+  /// Takes RankerStep::influence, or any other measure of influence. Zero and NaN are ignored.
   /// Throws InvalidInput for a negative or infinite value. Cost: O(1).
   std::span<const Event> update(double influence, const RowOrigin& origin = {});
-  /// Learns the tail anew, as it must when another model takes over. The list is kept.
+  /// Learns the thresholds again; call it when the model is replaced. The list is kept.
   void reset_baseline();
   void reset();
 

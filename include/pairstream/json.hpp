@@ -21,7 +21,7 @@ namespace pairstream {
 [[nodiscard]] std::string to_json(const Event& event, const Schema& schema);
 [[nodiscard]] std::string to_json(const DriftSummary& summary, const Schema& schema);
 
-/// Each of these converts to one.
+/// Any of the summaries that need no schema.
 using AnySummary =
     std::variant<StreamSummary, KeySummary, RankerSummary, RegressorSummary,
                  ConditionalEmbeddingSummary, ForecasterSummary, FitSummary, ConvergenceSummary,
@@ -32,7 +32,7 @@ using AnySummary =
 /// The same for a checkpoint of any kind. Throws InvalidState with the cause.
 [[nodiscard]] std::string describe_checkpoint(ByteView checkpoint);
 
-/// The words that the JSON uses.
+/// The names that the JSON uses.
 [[nodiscard]] std::string_view type_name(const Event& event);
 [[nodiscard]] std::string_view name(Monitor monitor);
 [[nodiscard]] std::string_view name(DriftKind kind);

@@ -27,8 +27,8 @@ enum class KernelShape {
 /// How alike two scaled rows are.
 struct Kernel {
   KernelShape shape = KernelShape::gaussian;
-  /// Squashes each reading to z / sqrt(1 + (z / 4)^2) and adds z . z' / d, which keeps the order
-  /// right when a sensor wanders off the support set.
+  /// Bounds each reading as z / sqrt(1 + (z / 4)^2) and adds the linear term z . z' / d, which
+  /// keeps the order correct when a sensor moves outside the range of the support set.
   bool linear = true;
 
   bool operator==(const Kernel&) const = default;

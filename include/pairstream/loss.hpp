@@ -11,7 +11,7 @@
 
 namespace pairstream {
 
-/// What a loss asks f(x, x') to follow.
+/// What a loss trains f(x, x') to predict.
 enum class LossKind {
   order,     ///< Which of the two outcomes is higher.
   gap,       ///< Their difference, in the outcome's units.
@@ -48,7 +48,7 @@ class LossFunction {
   virtual void step_derivatives(std::span<const double> u, std::span<const double> t,
                                 std::span<double> slope, std::span<double> curvature) const;
   /// This loss with its width set for outcomes of this standard deviation, or null if it has no
-  /// width left to set.
+  /// width or its width is already set.
   [[nodiscard]] virtual std::shared_ptr<const LossFunction> for_spread(double spread) const;
 };
 
@@ -72,7 +72,7 @@ class Loss {
   [[nodiscard]] static Loss named(std::string_view name);
   [[nodiscard]] static std::vector<std::string> names();
 
-  /// This loss with no width left to set.
+  /// This loss with any unset width chosen for outcomes of this standard deviation.
   [[nodiscard]] Loss for_spread(double spread) const;
 
   const LossFunction* operator->() const { return function_.get(); }

@@ -30,7 +30,7 @@ struct MeanEmbeddingOptions {
 /// the Gaussian kernel. A missing reading counts as its column's centre.
 ///
 /// Every call throws InvalidInput for a wrong width or an infinite value, and then has changed
-/// nothing. Any number of threads may make const calls while none makes another kind.
+/// nothing. Const calls may run concurrently, but not alongside a non-const call.
 class MeanEmbedding {
  public:
   explicit MeanEmbedding(std::size_t dimension, const MeanEmbeddingOptions& options = {});

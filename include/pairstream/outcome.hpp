@@ -7,7 +7,8 @@ namespace pairstream {
 /// A row's outcome: binary, ordinal or real. NaN is missing. Any number converts to one.
 struct Outcome {
   double value = missing;
-  /// The true outcome is only known to be `value` or less, so only higher, exact ones pair with it.
+  /// The true outcome is only known to be `value` or less, so it is paired only with higher
+  /// outcomes that are not censored.
   bool censored = false;
 
   Outcome() = default;

@@ -14,7 +14,7 @@ namespace pairstream {
 
 /// Which matrices W the model f(x, x') = phi(x)' W phi(x') may use.
 enum class PairForm {
-  product,        ///< Any. The two places of a pair may mean different things.
+  product,        ///< Any matrix. The two rows of a pair may have different roles.
   antisymmetric,  ///< f(a, b) = -f(b, a): preferences, which need not be transitive.
   symmetric,      ///< f(a, b) = f(b, a): similarity.
 };
@@ -26,7 +26,7 @@ enum class PairForm {
 /// The most rows in a pair model's support set. A model has the square of that many weights.
 inline constexpr std::size_t max_pair_budget = 512;
 
-/// The fields that RankerOptions has too mean the same here.
+/// Fields that RankerOptions also has mean the same here.
 struct PairModelOptions {
   PairForm form = PairForm::antisymmetric;
   std::size_t budget = 48;
@@ -44,14 +44,15 @@ struct PairModelOptions {
   bool operator==(const PairModelOptions&) const = default;
 };
 
-/// Learns a function of two rows that need be no difference of scores, online and in fixed memory.
+/// Learns a function of two rows, online and in fixed memory. Unlike a Ranker's, the function need
+/// not be a difference of scores.
 ///
 /// It tracks the minimiser of E L(y - y', f(x, x')) + lambda |f|^2, where phi holds the kernel
 /// features of at most `budget` rows. docs/pairs.md gives the method.
 ///
 /// Every call throws InvalidInput for a wrong width or an infinite value, and then has changed
 /// nothing; a batch is checked whole first. A batch equals the loop over its rows, bit for bit.
-/// Any number of threads may make const calls while none makes another kind.
+/// Const calls may run concurrently, but not alongside a non-const call.
 class PairModel {
  public:
   explicit PairModel(std::size_t dimension, const PairModelOptions& options = {});
@@ -62,8 +63,8 @@ class PairModel {
   void update(Rows rows, std::span<const double> outcomes);
 
   /// Learns from one explicit pair, unless `outcome` is missing, and returns compare(a, b) from
-  /// before it did. Under a loss of the gap, `outcome` is the value that f should have. Under the
-  /// others it is positive for yes (`a` wins, or the two are alike), and zero or negative for no.
+  /// before it did. Under LossKind::gap, `outcome` is the value that f should have. Under the other
+  /// kinds it is positive for yes (`a` wins, or the two are alike), and zero or negative for no.
   /// One model learns from rows or from pairs; mixing them throws InvalidInput.
   double update_pair(Row a, Row b, double outcome = 1);
   /// `values`, unless empty, receives what the call above returns for each pair.

@@ -22,12 +22,12 @@ typedef enum pairstream_status {
   PAIRSTREAM_INVALID_INPUT = 1,    ///< A wrong width, an infinite value, a null pointer.
   PAIRSTREAM_INVALID_OPTIONS = 2,  ///< An option outside its range, or one that rules the call out.
   PAIRSTREAM_INVALID_STATE = 3,    ///< Bytes that are not a checkpoint of a pipeline or a fleet.
-  // The three above have changed nothing. After these two, destroy the stream.
+  // After the three errors above, nothing has changed. After these two, destroy the stream.
   PAIRSTREAM_OUT_OF_MEMORY = 4,
   PAIRSTREAM_INTERNAL_ERROR = 5
 } pairstream_status;
 
-/// The caller owns it, so that it stays right whichever thread a runtime moves the caller to.
+/// Owned by the caller, not thread-local, because a runtime may move the caller between threads.
 typedef struct pairstream_error {
   char message[512];
 } pairstream_error;
@@ -86,7 +86,7 @@ typedef struct pairstream_fleet_options {
   bool model_per_key;
 } pairstream_fleet_options;
 
-/// What a stream made of one row.
+/// A stream's results for one row.
 typedef struct pairstream_step {
   uint64_t row;  ///< Counts from 1.
   double score;  ///< From before any learning.
@@ -114,7 +114,7 @@ typedef struct pairstream_batch {
   const char* const* ids;    ///< Names under which rows wait for pairstream_label().
   const int32_t* statuses;
   /// Only for a stream with the option "categories": a word for each, one row after another.
-  /// `width` then counts only the sensors of numbers.
+  /// `width` then counts only the numeric sensors.
   const char* const* words;
 } pairstream_batch;
 
@@ -144,8 +144,8 @@ const char* pairstream_version(void);
 pairstream_options pairstream_default_options(void);
 pairstream_fleet_options pairstream_default_fleet_options(void);
 
-/// A pipeline or a fleet with `count` options. Release the result with pairstream_destroy().
-/// The dimension may be zero, if tags are to bring the columns.
+/// Creates a pipeline or a fleet with `count` options. Release it with pairstream_destroy().
+/// The dimension may be zero, if the columns will come from tags.
 pairstream_status pairstream_new(const pairstream_schema* schema, bool fleet,
                                  const pairstream_option* options, size_t count,
                                  pairstream_stream** result, pairstream_error* error);
@@ -164,8 +164,7 @@ pairstream_status pairstream_copy(const pairstream_stream* stream, pairstream_st
 void pairstream_destroy(pairstream_stream* stream);
 void pairstream_free(void* text_or_bytes);
 
-/// Scores the row, shows it to the monitors and learns from it. A pipeline takes one key, or
-/// none.
+/// Scores the row, passes it to the monitors and learns from it. A pipeline takes one key, or none.
 pairstream_status pairstream_update(pairstream_stream* stream, const char* key,
                                     const double* readings, size_t width, double outcome,
                                     pairstream_step* step, pairstream_error* error);
@@ -198,7 +197,7 @@ pairstream_status pairstream_score(const pairstream_stream* stream, const char* 
                                    const double* readings, size_t rows, size_t width,
                                    double* scores, double* ranks, pairstream_error* error);
 
-/// Makes what the key sends next its new baseline.
+/// Learns a new baseline from the rows that the key sends next.
 pairstream_status pairstream_reset_baseline(pairstream_stream* stream, const char* key,
                                             pairstream_error* error);
 /// Makes `columns` the sensors, in that order, and keeps what was learned from those that stay.
@@ -206,7 +205,7 @@ pairstream_status pairstream_reset_baseline(pairstream_stream* stream, const cha
 pairstream_status pairstream_change_columns(pairstream_stream* stream, const char* const* columns,
                                             size_t dimension, char** events,
                                             pairstream_error* error);
-/// A frozen stream scores and watches, and its models stay as they are.
+/// A frozen stream scores and monitors rows, but its models do not learn.
 pairstream_status pairstream_freeze(pairstream_stream* stream, bool frozen,
                                     pairstream_error* error);
 /// Changes "within", "alert_above" or "reasons", which may all change at any time.
@@ -221,7 +220,8 @@ pairstream_status pairstream_drop(pairstream_stream* stream, const char* key,
 size_t pairstream_dimension(const pairstream_stream* stream);
 /// Borrowed until the columns change or the stream is destroyed. Null past the last column.
 const char* pairstream_column(const pairstream_stream* stream, size_t index);
-/// These three give JSON for pairstream_free(): one object, but a line for each key from the last.
+/// These three return JSON for pairstream_free(). The first two give one object, and the last gives
+/// a line for each key.
 pairstream_status pairstream_summary(const pairstream_stream* stream, char** json,
                                      pairstream_error* error);
 pairstream_status pairstream_key_summary(const pairstream_stream* stream, const char* key,

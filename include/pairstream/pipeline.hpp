@@ -9,10 +9,10 @@
 
 namespace pairstream {
 
-/// One stream: a ranker, with the drift, convergence, concept and influence monitors.
+/// One stream: a ranker, with the drift, anomaly, convergence, concept and influence monitors.
 ///
-/// Any number of threads may make const calls while none makes another kind. To score while one
-/// thread learns, hand the others a snapshot().
+/// Const calls may run concurrently, but not alongside a non-const call. To score while one thread
+/// learns, give the other threads a snapshot().
 class Pipeline : public Stream {
  public:
   /// Throws InvalidOptions for a bad option or a repeated column name.

@@ -15,12 +15,13 @@
 
 namespace pairstream {
 
-/// What is left empty, the ranker chooses from the stream.
+/// The ranker chooses any option that is left empty from the stream.
 struct RankerOptions {
   std::size_t budget = 128;       ///< Most rows in the support set; sets time and memory.
   std::optional<double> gamma{};  ///< The kernel's, on scaled readings; larger is more local.
   std::optional<double> regularization{};  ///< lambda in lambda |f|^2; larger is smoother.
-  /// After n rows, lambda is `regularization` / n^decay. Between 0 and 0.5, that is consistent.
+  /// After n rows, lambda is `regularization` / n^decay. A decay between 0 and 0.5 gives a
+  /// consistent estimator.
   double regularization_decay = 0;
   std::optional<Scaling> scaling{};   ///< The units of z.
   std::optional<double> half_life{};  ///< Learned rows after which a row counts half.
@@ -32,13 +33,14 @@ struct RankerOptions {
   bool operator==(const RankerOptions&) const = default;
 };
 
-/// What the ranker made of one row, before it learned from it.
+/// The ranker's results for one row, from before it learned from the row.
 struct RankerStep {
   double score = 0;
   double rank = 0.5;
-  /// The row's pull on the model, T' M^-1 T (Cook's distance without its 1/n). Zero if not learned.
+  /// The row's influence on the model, T' M^-1 T (Cook's distance without its 1/n). Zero if the row
+  /// was not learned.
   double influence = 0;
-  /// The share of the row's pairs that the score ordered rightly. NaN if it formed no pair.
+  /// The share of the row's pairs that the score ordered correctly. NaN if it formed no pair.
   double concordance = missing;
   /// The share of the stream that the row can be paired with. It weights `concordance`.
   double pair_share = 0;
@@ -61,7 +63,7 @@ struct RankerSummary {
 ///
 /// Every call throws InvalidInput for a wrong width or an infinite value, and then has changed
 /// nothing; a batch is checked whole first. A batch equals the loop over its rows, bit for bit.
-/// Any number of threads may make const calls while none makes another kind.
+/// Const calls may run concurrently, but not alongside a non-const call.
 class Ranker {
  public:
   explicit Ranker(std::size_t dimension, const RankerOptions& options = {});

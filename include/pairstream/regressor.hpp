@@ -16,8 +16,8 @@ namespace pairstream {
 /// What an error r in one output costs.
 enum class RegressionLoss {
   squared,  ///< r^2, which leads to the conditional mean.
-  /// 2 t^2 (sqrt(1 + (r / t)^2) - 1): like r^2 near zero and linear far out, so that no outlier
-  /// pulls harder than a limit. The threshold t follows 1.5 times the output's median |r|.
+  /// 2 t^2 (sqrt(1 + (r / t)^2) - 1): like r^2 near zero and linear far out, so that an outlier's
+  /// influence is bounded. The threshold t follows 1.5 times the output's median |r|.
   huber,
 };
 
@@ -25,7 +25,7 @@ enum class RegressionLoss {
 /// Throws InvalidOptions, listing the names, unless `name` is "squared" or "huber".
 [[nodiscard]] RegressionLoss regression_loss(std::string_view name);
 
-/// What is left empty, the regressor chooses from the stream.
+/// The regressor chooses any option that is left empty from the stream.
 struct RegressorOptions {
   std::size_t budget = 128;       ///< Most rows in the support set; sets time and memory.
   std::optional<double> gamma{};  ///< The kernel's, on scaled inputs; larger is more local.
@@ -59,7 +59,7 @@ struct RegressorSummary {
 /// A missing input counts as its column's centre, and a missing output adds nothing to the loss.
 /// Every call throws InvalidInput for a wrong width or an infinite value, and then has changed
 /// nothing; a batch is checked whole first. A batch equals the loop over its rows, bit for bit.
-/// Any number of threads may make const calls while none makes another kind.
+/// Const calls may run concurrently, but not alongside a non-const call.
 class Regressor {
  public:
   explicit Regressor(std::size_t dimension, std::size_t outputs = 1,

@@ -26,13 +26,13 @@ namespace pairstream {
 /// Needs a convex loss. With sampled pairs it is an estimate of the bound.
 [[nodiscard]] double stability_bound(const ExactFit& fit, const LabelledRows& other);
 
-/// How hard each row pulls the model: its weight over the mean weight, squared, times T' M^-1 T
-/// (Cook's distance without its 1/n). Zero for a row with no outcome. M is taken as if a pair's two
-/// members were independent, as the online models take it. Needs a second derivative.
+/// Each row's influence on the model: its weight over the mean weight, squared, times T' M^-1 T
+/// (Cook's distance without its 1/n). Zero for a row with no outcome. As in the online models, M
+/// treats a pair's two rows as independent. Needs a second derivative.
 [[nodiscard]] std::vector<double> row_influence(const ExactFit& fit);
 
-/// Each row's part in score(row), or in compare(a, b): to first order, how much lower the value
-/// would be without it. The parts sum to zero. Needs a second derivative.
+/// Each row's contribution to score(row), or to compare(a, b): to first order, how much lower the
+/// value would be without that row. The contributions sum to zero. Needs a second derivative.
 [[nodiscard]] std::vector<double> responsibility(const ExactFit& fit, Row row);
 [[nodiscard]] std::vector<double> responsibility(const ExactFit& fit, Row a, Row b);
 
@@ -42,11 +42,11 @@ namespace pairstream {
 struct BootstrapOptions {
   double level = 0.9;
   std::size_t replicates = 400;
-  /// Rows that are resampled together. If empty, it follows how long the rows' parts in the value
-  /// stay correlated. Use 1 for independent rows.
+  /// Consecutive rows that are resampled together. If empty, it is chosen from the autocorrelation
+  /// of the rows' contributions to the value. Use 1 for independent rows.
   std::optional<std::size_t> block_length{};
-  /// Solves each replicate anew, at the cost of a fit. Otherwise a replicate moves the value by
-  /// its rows' influence, which needs a second derivative.
+  /// Refits each replicate, at the cost of a full fit. Otherwise each replicate is approximated
+  /// from its rows' influence, which needs a second derivative.
   bool refit = false;
   std::uint64_t seed = 1;
 
@@ -64,7 +64,7 @@ struct Interval {
 };
 
 /// A circular block bootstrap interval for score(row), or for compare(a, b). The rows must be in
-/// the order of time. It is for the value that an endless stream would give at the same lambda.
+/// time order. It estimates the value that an infinite stream would give at the same lambda.
 [[nodiscard]] Interval bootstrap(const ExactFit& fit, Row row,
                                  const BootstrapOptions& options = {});
 [[nodiscard]] Interval bootstrap(const ExactFit& fit, Row a, Row b,

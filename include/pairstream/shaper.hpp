@@ -22,10 +22,10 @@ struct ShaperOptions {
   /// Make a row for each tick of this length on the clock, from each tag's last reading in it.
   /// By default there is a row for each time.
   std::optional<double> every{};
-  /// Hold a value for this long, on the clock or else in rows. Zero holds nothing. By default it is
-  /// five of the sensor's own usual intervals.
+  /// Carry a value forward (hold it) for this long, in clock units or else in rows. Zero holds
+  /// nothing. By default it is five times the sensor's usual interval between readings.
   std::optional<double> hold{};
-  /// A row that lacks a tag which is due waits for it until its key has begun this many more.
+  /// A row that lacks an expected tag waits for it until its key has begun this many more rows.
   std::size_t wait_rows = 8;
   /// The tags or columns that hold words. Each word gets a column of 0 and 1, named "NAME=WORD".
   std::vector<std::string> categories{};
@@ -41,21 +41,22 @@ struct ShaperOptions {
 struct Reading {
   std::string_view tag{};
   double value = missing;  ///< NaN says that the tag has no value now.
-  /// In place of `value`, for a category, a level or a status. In a sensor it is a missing reading.
+  /// In place of `value`, for a category, a level or a status. For a numeric sensor, a word counts
+  /// as a missing reading.
   std::string_view word{};
   std::string_view key{};
-  std::string_view time{};  ///< Any text. A row has that of its earliest reading.
+  std::string_view time{};  ///< Any text. A row takes the time of its earliest reading.
   /// Readings with equal clocks share a row. With none, a row ends at a new time or a repeated tag.
   double clock = missing;
   /// The sender's counter. With it, a reading that was already taken is skipped.
   std::optional<std::int64_t> sequence{};
-  // These three are about the reading's row, for senders that put them beside each value.
+  // These three describe the reading's row, for senders that attach them to each value.
   Outcome outcome{};
   Status status = Status::running;
   bool reset_baseline = false;
 };
 
-/// A whole row. It borrows from its Shaper, until the next call that changes that.
+/// A whole row. It borrows from its Shaper, and is valid until the Shaper next changes.
 struct ShapedRow {
   /// `readings` has the held values, for a model. `fresh` is NaN where they are held, for monitors.
   Observation observation{};
@@ -71,21 +72,22 @@ struct ShaperSummary {
   std::size_t keys = 0;
   std::uint64_t late = 0;      ///< Readings that came after their row, and went into the next.
   std::uint64_t dropped = 0;   ///< Readings that came after their row, and went into none.
-  std::uint64_t replaced = 0;  ///< Readings that another of the same tag and time followed.
-  std::uint64_t words = 0;     ///< Readings of sensors that were words, such as "Comm Fail".
+  std::uint64_t replaced = 0;  ///< Readings overwritten by another of the same tag and time.
+  std::uint64_t words = 0;     ///< Text sent for a numeric sensor, such as "Comm Fail".
   std::uint64_t replayed = 0;  ///< Skipped since the shaper was built or loaded; never saved.
 
   bool operator==(const ShaperSummary&) const = default;
 };
 
-/// Makes whole numeric rows from single readings, from rows with slow sensors, and from words.
+/// Builds complete numeric rows from single readings, from rows with slow sensors, and from words
+/// (categorical values).
 ///
 ///     shaper.update({.tag = "flow", .value = 3.2, .key = "pump 7", .clock = t});
 ///     while (const ShapedRow* row = shaper.next()) use(shaper.columns(), row->observation);
 ///
-/// Rows come out in the order in which they were begun, each key's in the order of time. The oldest
-/// is finished once some key has begun a second row, or later if it lacks a tag that is due.
-/// A call that throws has changed nothing. Memory is O(keys x tags x wait_rows).
+/// Rows come out in the order in which they were begun, and each key's rows in time order. The
+/// oldest is finished once some key has begun a second row, or later if it lacks an expected tag. A
+/// call that throws has changed nothing. Memory is O(keys x tags x wait_rows).
 class Shaper {
  public:
   /// `columns` are those known so far, and may be none. Throws InvalidOptions.
@@ -103,16 +105,16 @@ class Shaper {
   /// is empty where it is missing. A sensor that was mostly missing from its start is held.
   [[nodiscard]] const ShapedRow& update(const Observation& row,
                                         std::span<const std::string_view> words = {});
-  /// As that, but holds nothing and leaves `fresh` empty.
+  /// As update(row, words), but holds no values and leaves `fresh` empty.
   [[nodiscard]] const ShapedRow& encode(const Observation& row,
                                         std::span<const std::string_view> words);
   /// Throws what those two would throw for these readings and words.
   void check(Row readings, std::span<const std::string_view> words) const;
-  /// The readings of such a row as columns(), with no change. An unknown word sets no column.
+  /// Such a row encoded as columns(), without changing the shaper. An unknown word sets no column.
   [[nodiscard]] std::vector<double> encoded(Row readings,
                                             std::span<const std::string_view> words) const;
 
-  /// The sensors and the words of the categories. Rows add to them at the end.
+  /// The sensors and the words of the categories. New columns are appended.
   [[nodiscard]] const std::vector<std::string>& columns() const;
   [[nodiscard]] const std::vector<std::string>& sensors() const;
   /// Makes `sensors` the sensors, matched by name after `renames`. The categories stay.
@@ -120,7 +122,7 @@ class Shaper {
                       const std::vector<Rename>& renames = {});
   /// Sets those two options. Throws InvalidOptions if they differ and it has taken a reading.
   void name_tags(const std::string& target_tag, const std::string& status_tag);
-  /// A frozen shaper gains no column: it passes over unknown tags, and unknown words set none.
+  /// A frozen shaper adds no columns: it ignores unknown tags, and unknown words set no column.
   void freeze(bool frozen = true);
 
   [[nodiscard]] bool contains(std::string_view key) const;
@@ -142,15 +144,15 @@ class Shaper {
   detail::Box<Impl> impl_;
 };
 
-/// "failed", "removed", "stopped", "running" or "ok", in any case. Empty is running. A flag such as
-/// 1, "true" or "yes" is a failure, and 0, "false" or "no" is none. Nothing for any other word.
+/// Parses "failed", "removed", "stopped", "running" or "ok", ignoring case. The flags 1, "true" and
+/// "yes" mean failed; 0, "false", "no" and an empty word mean running. Empty for any other word.
 [[nodiscard]] std::optional<Status> status_named(std::string_view word);
 
-/// The position of `word` among `levels`, by its spelling or else in any case; NaN if it is empty.
-/// Throws InvalidInput if it is none of them.
+/// The position of `word` among `levels`, matched exactly or else ignoring case; NaN if it is
+/// empty. Throws InvalidInput if it is none of them.
 [[nodiscard]] double level_of(std::string_view word, std::span<const std::string> levels);
 
-/// The one of `categories` that `column` is a word of, as "mode" for "mode=eco"; or else `column`.
+/// The category that `column` belongs to, such as "mode" for "mode=eco", or else `column` itself.
 [[nodiscard]] std::string_view source_of(std::string_view column,
                                          std::span<const std::string> categories);
 

@@ -31,12 +31,12 @@ struct Change {
   std::uint64_t row = 1;                 ///< The first changed row, counting from 1.
   std::optional<double> size{};          ///< See ChangeKind.
   std::size_t sensor = 0;                ///< The column that changes.
-  std::optional<std::uint64_t> until{};  ///< The first row that is as before again.
+  std::optional<std::uint64_t> until{};  ///< The first row after the change has ended.
 
   bool operator==(const Change&) const = default;
 };
 
-/// What is left empty takes the process's own value.
+/// Options that are left empty take the process's defaults.
 struct SimulatorOptions {
   std::string process = "sensors";       ///< One of processes().
   std::optional<std::size_t> sensors{};  ///< The number of columns.
@@ -68,7 +68,7 @@ struct SimulatedRow {
   std::size_t state = 0;     ///< The hidden state: a position in states(), where there are any.
 };
 
-/// Generates a stream whose truth is known, one row at a time and without end.
+/// Generates an endless stream with known ground truth, one row at a time.
 ///
 /// Equal options give the same stream on every platform, up to the rounding of its `exp` and `sin`.
 /// A change leaves the rows before it, and the other sensors, as they would have been.

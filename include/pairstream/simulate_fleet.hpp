@@ -23,7 +23,7 @@ struct FleetSimulatorOptions {
 struct FleetSample {
   /// With readings, key, status, and the hour as both time and clock.
   Observation observation;
-  /// The hours that the machine would still run if left alone: the truth that no stream is told.
+  /// The hours that the machine would still run if left alone. This is ground truth for evaluation.
   std::uint64_t remaining_life = 0;
 };
 

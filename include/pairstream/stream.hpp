@@ -29,7 +29,7 @@ struct Schema {
   std::vector<std::string> columns{};  ///< One distinct name per reading.
   std::string target{};
   std::string note{};  ///< The caller's own text, kept with the checkpoint.
-  /// The stream may begin with no columns, since tags or change_columns will bring them.
+  /// The stream may begin with no columns, and get them later from tags or change_columns.
   bool open = false;
   /// A stream fills these in from its options. Events name a word's column by its category.
   std::vector<std::string> categories{};
@@ -43,7 +43,7 @@ struct Schema {
 enum class Learning {
   outcomes,  ///< Observation::outcome, at once or late.
   failures,  ///< Observation::status. A higher score means an earlier failure.
-  none,      ///< There is no model; the readings are only watched.
+  none,      ///< There is no model; the readings are only monitored.
 };
 
 struct PipelineOptions {
@@ -53,12 +53,13 @@ struct PipelineOptions {
   bool relearn = true;            ///< After a concept drift, learn a new model beside the old one.
   /// A row's outcome arrives with the row that its key sends this many rows later.
   std::size_t label_delay = 0;
-  /// A row that waits under an id expires once this many later ones, of any key, have done so.
+  /// A row that waits for its outcome under an id expires once this many later rows, of any key,
+  /// have been stored under ids.
   std::size_t max_pending = 100'000;
   /// It also expires after this long, in the units of Observation::clock.
   std::optional<double> max_wait{};
   ShaperOptions shape{};
-  /// A step's score draws on its key's earlier rows, as far as validation shows that this helps.
+  /// A step's score also uses its key's earlier rows, if validation shows that this helps.
   bool history = true;
   AnswerOptions answers{};
   double anomaly_rows = 1e5;  ///< Rows per false anomaly, for each key.
@@ -72,13 +73,14 @@ struct PipelineOptions {
 
 struct FleetOptions {
   bool model_per_key = false;
-  /// For the keys, at their full size, and the rows that wait. Keys that have ended give way to new
-  /// ones, and then a new key is refused.
+  /// The memory cap, for the keys at their full size and the rows that wait for outcomes. At the
+  /// cap, keys that have failed or been removed are evicted first, and then new keys are refused.
   std::size_t max_bytes = std::size_t{4} << 30U;
   std::optional<std::uint64_t> stale_rows{};  ///< A key silent for this many fleet rows is stale.
   std::optional<double> stale_time{};         ///< Likewise, in the units of Observation::clock.
   std::optional<std::uint64_t> drop_rows{};   ///< A key silent for this many is forgotten.
-  bool pool = true;  ///< Young keys are judged by what is normal for the fleet.
+  /// A new key's first rows are scored against a baseline that the fleet shares.
+  bool pool = true;
 
   void validate() const;
   bool operator==(const FleetOptions&) const = default;
@@ -86,7 +88,7 @@ struct FleetOptions {
 
 /// Throws InvalidOptions, naming the first option that differs and both of its values.
 void require_same(const PipelineOptions& saved, const PipelineOptions& wanted);
-/// Only `model_per_key` and `pool` must stay; Stream::set_fleet_options changes the rest.
+/// Only `model_per_key` and `pool` must match; Stream::set_fleet_options changes the rest.
 void require_same(const FleetOptions& saved, const FleetOptions& wanted);
 
 struct TopOptions {
@@ -114,9 +116,9 @@ struct Labelled : std::vector<StreamEvent> {
 /// thread.
 class Stream {
  public:
-  /// Scores the row, shows it to the monitors, and learns from any outcome that is now known.
-  /// Throws InvalidInput for a wrong width, an infinite value, a key past the memory cap, or
-  /// a pipeline's second key.
+  /// Scores the row, passes it to the monitors, and learns from any outcome that is now known.
+  /// Throws InvalidInput for a wrong width, an infinite value, a key past the memory cap, or a
+  /// pipeline's second key.
   Step update(const Observation& observation);
   /// Equals the loop over the rows, which are all checked first. `scores` and `ranks`, unless
   /// empty, receive one value per row (NaN for a replay). Returns the events of all the rows.
@@ -131,12 +133,13 @@ class Stream {
   std::vector<RowStep> update_tag(const Reading& reading);
   /// Equals the loop over the readings.
   std::vector<RowStep> update_tags(std::span<const Reading> readings);
-  /// At the end of the readings: takes the rows that are unfinished. A checkpoint would keep them.
+  /// Processes the unfinished rows; call it after the last reading. Without this call they stay
+  /// pending, and a checkpoint keeps them.
   std::vector<RowStep> finish_rows();
   /// For a stream that has had only whole rows: says which tags are the outcome and the status.
   void name_tags(const std::string& target_tag, const std::string& status_tag);
-  /// At the end of the rows: raises the changes that were only waiting to see whether they last.
-  /// If the stream goes on after all, they may come again.
+  /// Call it after the last row: raises the changes that were held back to see whether they last.
+  /// If the stream continues, they may be raised again.
   std::vector<StreamEvent> finish();
   /// The columns that are not words of categories.
   [[nodiscard]] std::vector<std::string> sensors() const;
@@ -144,22 +147,22 @@ class Stream {
   [[nodiscard]] std::vector<double> encoded(Row readings,
                                             std::span<const std::string_view> words) const;
 
-  /// Gives a row number to a row that the caller could not use. `text` is the row as it came.
-  /// In the middle of a replay it is a replay too. Its key, if known, keeps `label_delay` in step;
-  /// one that the memory cap has no room for is counted as refused, with an event.
+  /// Gives a row number to a row that the caller could not use. `text` is the row as received.
+  /// During a replay it counts as a replayed row. Its key, if known, keeps `label_delay` aligned; a
+  /// key that the memory cap has no room for is counted as refused, with an event.
   Step reject(std::string_view text = {}, std::string_view key = {});
 
   /// Gives its outcome to every row that waits under `id`; it takes no row number. If none waits,
   /// the outcome is counted as unmatched, and kept in case its rows are yet to come.
   Labelled label(std::string_view id, Outcome outcome, std::string_view key = {});
-  /// Raises `stale` for each key in service that has sent nothing since that row. With a clock of
-  /// its own, a caller can thus tell when a whole feed is dead.
+  /// Raises `stale` for each key in service that has sent nothing since that row. Call it on a
+  /// timer to detect that the whole feed has stopped.
   std::vector<StreamEvent> mark_stale(std::uint64_t row);
 
-  /// Shows the key's monitors rows that are known to be good. They raise nothing and get no row
+  /// Gives the key's monitors rows that are known to be good. They raise no events and get no row
   /// numbers.
   void learn_baseline(Rows rows, std::string_view key = {});
-  /// Makes what the key sends next its new baseline. Throws InvalidInput for an unknown key.
+  /// Learns a new baseline from the key's next rows. Throws InvalidInput for an unknown key.
   void reset_baseline(std::string_view key = {});
 
   /// Makes `columns` the stream's sensors, in that order. They are matched by name, after
@@ -168,16 +171,17 @@ class Stream {
   std::vector<StreamEvent> change_columns(std::vector<std::string> columns,
                                           const std::vector<Rename>& renames = {});
 
-  /// Serves `model`, such as an exact fit, in place of the shared one, and goes on from it. Its
-  /// options become the stream's. Throws InvalidInput for a wrong width, InvalidOptions with no
-  /// shared model.
+  /// Replaces the shared model with `model`, such as an exact fit, and continues learning from it.
+  /// Its options become the stream's. Throws InvalidInput for a wrong width, and InvalidOptions if
+  /// there is no shared model.
   void adopt(Ranker model);
 
-  /// A frozen stream scores, watches and judges its outcomes, and its models stay as they are.
+  /// A frozen stream scores, monitors and measures concordance, but its models do not learn.
   void freeze(bool frozen = true);
   [[nodiscard]] bool frozen() const;
   void set_note(std::string note);
-  /// Changes a fleet's limits. Throws InvalidOptions for a pipeline, or a changed `model_per_key`.
+  /// Changes a fleet's limits. Throws InvalidOptions for a pipeline, or if `model_per_key` or
+  /// `pool` differs.
   void set_fleet_options(const FleetOptions& options);
   /// Throws InvalidOptions for a bad option.
   void set_answer_options(const AnswerOptions& options);
@@ -186,8 +190,8 @@ class Stream {
   /// The model that now serves `key`, frozen, for any number of threads to score. It is null if the
   /// stream has no model, or has one per key and does not know this key.
   [[nodiscard]] std::shared_ptr<const Ranker> snapshot(std::string_view key = {}) const;
-  /// Scores the row alone with the model that serves `key`, and changes nothing. NaN where
-  /// snapshot() is null.
+  /// Scores the row, without its key's history, with the model that serves `key`. Changes nothing.
+  /// NaN where snapshot() is null.
   [[nodiscard]] double score(Row row, std::string_view key = {}) const;
   /// `ranks` may be empty.
   void score(Rows rows, std::span<double> scores, std::span<double> ranks = {},
@@ -198,8 +202,8 @@ class Stream {
   [[nodiscard]] std::optional<double> rolling_concordance() const;
   /// Cost: about a millisecond for each model.
   [[nodiscard]] StreamSummary summary() const;
-  /// These four throw InvalidInput for an unknown key. The first gives what each sensor should have
-  /// read in the key's latest row: NaN for a condition, and where that is not known.
+  /// These four throw InvalidInput for an unknown key. The first gives each sensor's predicted
+  /// reading for the key's latest row: NaN for a condition, and where there is no prediction.
   [[nodiscard]] std::vector<double> expected(std::string_view key = {}) const;
   [[nodiscard]] KeySummary key_summary(std::string_view key = {}) const;
   [[nodiscard]] DriftSummary drift_summary(std::string_view key = {}) const;
@@ -207,8 +211,8 @@ class Stream {
   /// The keys by latest score, highest first; with no model, by recent anomaly score.
   [[nodiscard]] std::vector<KeySummary> top(const TopOptions& options = {}) const;
 
-  /// These four read what change_columns, set_note, set_fleet_options and reset write, with no
-  /// lock.
+  /// These four take no lock. Do not call them while another thread changes the columns, the note
+  /// or any option, or calls adopt or reset.
   [[nodiscard]] const Schema& schema() const;
   [[nodiscard]] std::size_t dimension() const;
   [[nodiscard]] const PipelineOptions& options() const;

@@ -17,15 +17,15 @@ namespace pairstream {
 
 /// A model and the monitors of its outcomes.
 struct ModelSummary {
-  RankerSummary ranker;  ///< Of the model that serves.
-  /// The share of pairs of labelled rows that their scores ordered rightly, each score taken before
-  /// its own outcome was known. Estimated from a sample; empty until there is a pair.
+  RankerSummary ranker;  ///< Of the model that gives the scores.
+  /// The share of pairs of labelled rows that their scores ordered correctly, each score taken
+  /// before its own outcome was known. Estimated from a sample; empty until there is a pair.
   std::optional<double> concordance;
   std::optional<double> rolling_concordance;  ///< Exact, on the last 1,000 labelled rows.
   bool concept_ready = false;
   bool influence_ready = false;
   bool relearning = false;                  ///< A new model is learning beside the old one.
-  std::uint64_t replacements = 0;           ///< Times that the new one has won for good.
+  std::uint64_t replacements = 0;           ///< Times that a new model has replaced the old one.
   std::vector<InfluentialRow> influential;  ///< Largest first.
   HistorySummary history{};
 
@@ -35,20 +35,20 @@ struct ModelSummary {
 /// One key of a fleet, or the one stream of a pipeline.
 struct KeySummary {
   std::string key;
-  std::uint64_t rows = 0;      ///< That its monitors have seen.
+  std::uint64_t rows = 0;      ///< Rows that its monitors have seen.
   std::uint64_t last_row = 0;  ///< When it was last seen, as the stream's row and as its time.
   std::string last_time;
   std::optional<double> score;  ///< Its latest.
   std::optional<double> rank;
   Status status = Status::running;
   bool stale = false;
-  bool ready = false;                       ///< Its drift monitor is able to see a change.
+  bool ready = false;                       ///< Its drift monitor can detect a change.
   std::optional<double> baseline_distance;  ///< From its first baseline, once there is one.
   Convergence convergence = Convergence::undecided;
   std::uint64_t drifts = 0;
   std::uint64_t anomalies = 0;
   std::optional<double> anomaly{};  ///< Its mean anomaly score over about the last 16 rows.
-  /// The highest since its counter last began, from which a consumer can seek.
+  /// The highest sequence number since its counter last restarted. A consumer can resume from it.
   std::optional<std::int64_t> last_sequence{};
   /// As in Step, for its latest row. The reasons are the columns' names.
   std::optional<double> probability{};
@@ -69,8 +69,8 @@ struct StreamCounts {
   std::uint64_t replayed = 0;  ///< Skipped since the stream was built or loaded; never saved.
   std::uint64_t stopped = 0;
   std::uint64_t watched = 0;    ///< Rows that the monitors of the readings saw.
-  std::uint64_t labelled = 0;   ///< Rows that met their outcome.
-  std::uint64_t expired = 0;    ///< Rows that gave up waiting for one.
+  std::uint64_t labelled = 0;   ///< Rows that received their outcome.
+  std::uint64_t expired = 0;    ///< Rows that were discarded while waiting for one.
   std::uint64_t unmatched = 0;  ///< Late outcomes for which no row was waiting.
   std::uint64_t failures = 0;
   std::uint64_t removals = 0;
@@ -79,7 +79,8 @@ struct StreamCounts {
   std::uint64_t concept_drifts = 0;
   std::uint64_t influence_alarms = 0;
   std::uint64_t dropped_keys = 0;
-  /// Outcomes and failures that came and taught nothing, as under another Learning or while frozen.
+  /// Outcomes and failures that were received but not learned from, because the stream was frozen
+  /// or uses another Learning.
   std::uint64_t unlearned_outcomes = 0;
   std::uint64_t unlearned_failures = 0;
   std::uint64_t anomalies = 0;

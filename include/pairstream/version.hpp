@@ -1,6 +1,7 @@
 #pragma once
 
-// A file that cannot be found stops the compiler at once. #error would let hundreds more follow.
+// Including a missing file stops the compiler at once, while #error would be followed by hundreds
+// of other errors.
 #if __cplusplus < 202002L
 #include "pairstream needs C++20: compile with -std=c++20 or later"
 #endif

@@ -9,8 +9,8 @@ namespace pairstream::detail {
 
 struct Access;
 
-/// Owns a T that the header leaves incomplete, and copies, moves and stays const like a member.
-/// It keeps Eigen and Highway out of the public headers without five special members per class.
+/// Owns a T that the header leaves incomplete (a pimpl), with deep copies and const propagation. It
+/// keeps Eigen and Highway out of the public headers without five special members per class.
 template <class T>
 class Box {
  public:
