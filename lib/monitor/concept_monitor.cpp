@@ -15,25 +15,29 @@
 namespace pairstream {
 namespace {
 
-/// Partners of each class. More would not sharpen a window's concordance, only take memory.
+/// Partners (earlier rows that each new row is paired with) kept for each class. More would take
+/// memory without making a window's concordance more precise.
 constexpr std::size_t concept_partners = 64;
-/// Partners are renewed this fast, so that their luck averages out of the longer windows.
+/// Partners are replaced over about this many rows, so their sampling error averages out in the
+/// longer windows.
 constexpr std::uint64_t partner_horizon = 384;
-/// Blocks are measured in rows that pair with the whole stream, so a rare outcome lengthens them.
-/// Windows run from 32 to 16,384 such rows.
+/// A row is weighted by the share of the stream that it can be paired with, so a rare outcome
+/// lengthens the blocks. Windows have a total weight from 32 to 16,384.
 constexpr multiscale::Layout concept_layout{.block_length = 8, .scales = 10};
-/// The first blocks show only that the model is new and the partners are few.
+/// The first blocks are skipped, because the model is new and there are few partners.
 constexpr std::uint64_t settling_blocks = 8;
-/// A smaller fall in concordance is within the luck of the partners, and not worth relearning for.
+/// A smaller fall in concordance is within the partners' sampling error, and not worth relearning.
 constexpr float smallest_fall = 0.06F;
-/// Every window is trusted, and the latest weigh the most, since a young model is still improving.
+/// Every window enters the reference at once, and later ones weigh more, since a new model is still
+/// improving.
 constexpr multiscale::Learning concept_learning{
     .settled_freedom = 1e9F, .most_windows = 8192, .recency = 2};
 
-/// The scores are watched too, for a change in the outcome alone leaves them as they were. If they
-/// have moved, so have the readings, and among other readings a model may do worse though the
-/// outcome follows them as it did. Only an order that has turned round is then a drift: in a window
-/// whose scores are this surprising, and for some blocks after one whose scores are far more so.
+/// The scores are watched too, because a pure concept drift leaves them unchanged. If they have
+/// moved, the readings have changed, and a model may do worse on other readings without any concept
+/// drift. Only a reversed order then counts as a drift. This applies to a window whose scores
+/// exceed the surprise (-log probability) `doubtful_scores`, and for `blocks_after_move` blocks
+/// after one exceeds `moved_scores`.
 constexpr float doubtful_scores = 4.5F;
 constexpr float moved_scores = 12.5F;
 constexpr std::uint64_t blocks_after_move = 512;
@@ -59,7 +63,7 @@ struct ConceptMonitor::Impl {
   std::array<double, concept_series> block_sums{};
   double first_score = missing;  ///< Since the last drift.
 
-  std::uint64_t moved_until = 0;  ///< A count of ticks.
+  std::uint64_t moved_until = 0;  ///< In ticks(). Until then, only a reversal is a drift.
   multiscale::Windows windows{concept_series, concept_layout};
   /// For each scale, the first row of each of its last few blocks, in a ring.
   std::array<std::uint64_t, concept_layout.scales * multiscale::kept_blocks> starts{};
@@ -117,14 +121,15 @@ struct ConceptMonitor::Impl {
     if (now > (moved ? std::max(usual, 0.5F) : usual) + limit) {
       raise(k, row);
     } else if (!ready && usual + limit < 0.5F) {
-      // New rows that reverse the order agree with the earlier ones half of the time.
+      // Ready once a fall to 0.5 would be detected, which is what a reversed order first gives.
       ready = true;
       events.push_back({row, ReadyEvent{Monitor::concept_drift}});
     }
   }
 
   [[nodiscard]] multiscale::Strictness strictness(std::size_t k) const {
-    // A window that still resembles the next has not shown all that it can do.
+    // Widen the limit if successive windows are strongly correlated, since the reference then
+    // understates their range.
     const multiscale::Reference usual = multiscale::Series(windows, discordance).reference(k);
     const float likeness =
         usual.variance > 2 * usual.stride ? usual.variance / (2 * usual.stride) : 1;
@@ -139,7 +144,7 @@ struct ConceptMonitor::Impl {
   [[nodiscard]] bool scores_are_far(std::size_t k, float surprise) const {
     const multiscale::Series scores(windows, score_level);
     const float deviation = scores.deviation({k});
-    // The first test is only quicker.
+    // The first test is a cheap filter for the second.
     return deviation * deviation > 2 * surprise * scores.reference(k).variance &&
            std::abs(deviation) > scores.limit(k, true, {.surprise = surprise});
   }

@@ -44,7 +44,7 @@ void number_scores(std::vector<ScoredRow>& rows) {
 
 /// Exact, by weight. Cost: O(n log n).
 std::optional<double> concordance_of(std::vector<ScoredRow> rows) {
-  // Only a corrupt checkpoint holds a NaN, which no sort can take.
+  // A NaN would break the sort. Only a corrupt checkpoint holds one.
   std::erase_if(rows, [](const ScoredRow& row) {
     return std::isnan(row.score) || std::isnan(row.outcome.value);
   });

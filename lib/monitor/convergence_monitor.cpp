@@ -13,16 +13,16 @@
 namespace pairstream {
 namespace {
 
-/// No result depends on this.
+/// The batch size affects only speed.
 constexpr std::size_t convergence_batch_rows = 16;
 
 /// The kernel is twice as wide as the usual one, since the warm-up understates a slow sensor's
 /// range.
 constexpr double convergence_gamma_times_width = 0.125;
 
-/// Distances: one that is no concern whatever its slope, one that an unchanging but slow stream may
-/// show for a long time, one that is no sign of a limit, and one that even a young record is
-/// judged by.
+/// Thresholds on the distance. Below `negligible`, the stream is converging whatever the slope. An
+/// unchanging but slow stream may stay near `small` for a long time. Above `large`, it is not
+/// called converging. Above `vast`, even a short record can be called not converging.
 constexpr double negligible_distance = 0.03;
 constexpr double small_distance = 0.15;
 constexpr double large_distance = 0.35;
@@ -36,7 +36,8 @@ constexpr double rising_slope = 0.25;
 Convergence convergence_verdict(const ConvergenceRecord& record, double slope, Convergence last) {
   const double distance = record.distances().back();
   if (distance < negligible_distance) return Convergence::converging;
-  // A random walk has lulls, so a stream that was escaping must stay calm for a whole doubling.
+  // A random walk has quiet periods, so a stream that was not converging must stay below
+  // `large_distance` for a whole doubling.
   const auto lately = record.distances().last(ConvergenceRecord::checks_per_doubling + 1);
   const bool lull = last == Convergence::not_converging && distance > small_distance &&
                     std::ranges::max(lately) > large_distance;

@@ -46,7 +46,7 @@ void ConvergenceRecord::add(std::span<const double> mean) {
   for (std::size_t k = 0; k < kept_means; ++k) {
     farthest = std::max(farthest, euclidean_distance(mean_at(k), mean));
   }
-  // Dividing by the length is what catches mass that escapes to infinity, where the mean fades.
+  // Dividing by the norm detects mass that escapes to infinity, which shrinks the mean.
   distances_.push_back(farthest / std::max(std::sqrt(squared_length(mean)), embedding_rounding));
 }
 

@@ -26,9 +26,9 @@ class ConvergenceRecord {
   /// The length of the record at which distances()[index] was measured.
   [[nodiscard]] static std::uint64_t length_of_distance(std::size_t index);
   [[nodiscard]] std::optional<double> slope() const;
-  /// Whether the slope is fitted to as many doublings as it ever will be.
+  /// Whether the slope is fitted to the full number of doublings.
   [[nodiscard]] bool mature() const;
-  /// What a row is worth, from 0 to 1, next to an independent one.
+  /// The effective sample size per row, from 0 to 1.
   [[nodiscard]] std::optional<double> efficiency() const;
 
   void persist(state::Archive& archive);

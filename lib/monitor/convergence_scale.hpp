@@ -10,8 +10,8 @@
 
 namespace pairstream {
 
-/// Units for the readings that are learned from the first rows and then frozen: a scale that
-/// followed the stream would hide the very escape that the convergence check looks for.
+/// Units for the readings that are learned from the first rows and then frozen. A scale that
+/// followed the stream would hide the divergence that the convergence check looks for.
 class FrozenScale {
  public:
   static constexpr std::uint64_t warm_up_rows = 512;

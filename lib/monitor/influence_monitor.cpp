@@ -16,19 +16,19 @@
 namespace pairstream {
 namespace {
 
-/// A model's first rows all pull hard, and say nothing about the stream's tail.
+/// A model's first rows all have a large influence, so they are left out of the tail.
 constexpr std::uint64_t settling_rows = 128;
-/// Rows whose tail must be known before the first alarm.
+/// Rows from which the tail (the largest usual influence) is learned before the first alarm.
 constexpr std::uint64_t tail_rows = 1024;
-/// The tail is the largest value of each of this many periods of the stream.
+/// The tail is estimated from the maximum of each of this many periods of the stream.
 constexpr std::size_t periods = 8;
 /// Periods grow with the stream up to this length, so the tail is that of the last 65,536 rows.
 constexpr std::uint64_t longest_period = 8192;
-/// "Far outside" is this many times the tail. Single rows have much the heavier one.
+/// A threshold is this many times the tail. Single rows have a much heavier tail than bursts.
 constexpr double row_margin = 8;
 constexpr double burst_margin = 3;
-/// A burst is judged over about this many rows, by the mean of the influences' fourth roots: many
-/// rows that pull hard raise it, and one that pulls wildly does not.
+/// A burst is measured over about this many rows, by the mean of the influences' fourth roots. Many
+/// influential rows raise that mean, but one extreme row does not.
 constexpr double burst_rows = 48;
 /// Rows below both thresholds that end an alarm, so that one burst gives one event.
 constexpr std::uint64_t calm_rows = 64;
@@ -40,7 +40,7 @@ struct InfluenceTail {
   std::array<double, periods> peaks{};  ///< Newest first.
   double threshold = 0;
 
-  /// A value far outside the tail widens it only by so much, and cannot hide the next one.
+  /// Clipping at the threshold keeps one extreme value from hiding the next.
   void add(double value, bool clip) {
     peaks[0] = std::max(peaks[0], clip ? std::min(value, threshold) : value);
   }
@@ -60,7 +60,6 @@ void InfluenceOptions::validate() const {
   require_between("top", static_cast<double>(top), 1, 10'000);
 }
 
-// Found by argument-dependent lookup, which does not see into an unnamed namespace.
 struct InfluenceMonitor::Impl {
   InfluenceOptions options;
   std::uint64_t calls = 0;

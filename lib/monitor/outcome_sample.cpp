@@ -9,7 +9,7 @@
 namespace pairstream {
 namespace {
 
-/// With this many partners, their luck is small beside the difference between one row and the next.
+/// With this many partners, their sampling error is small compared with the variation between rows.
 constexpr std::size_t partners_per_stratum = 16;
 constexpr std::uint64_t negligible_odds = 1024;
 
@@ -31,7 +31,7 @@ Agreement OutcomeSample::compare_and_add(double score, Outcome outcome) {
   for (std::size_t k = 0; k < strata_.size(); ++k) {
     const Stratum& stratum = strata_[k];
     seen += static_cast<double>(stratum.seen);
-    // A real-valued outcome leaves one row in each class, which is not worth a look.
+    // Skip negligible strata: a real-valued outcome leaves only one row in each class.
     if (stratum.seen <= strata_[others].seen / negligible_odds || (k == own && k != others))
       continue;
     const std::size_t count = std::min(stratum.scores.size(), partners_per_stratum);

@@ -21,7 +21,7 @@ struct ScoredRow {
 /// How one row's score orders it among the earlier rows that it can be paired with.
 struct Agreement {
   double concordance = 0.5;
-  double share = 0;  ///< Of the stream, that it can be paired with.
+  double share = 0;  ///< The share of the stream that it can be paired with.
 };
 
 /// A uniform sample of a stream's scores and outcomes. The first two distinct outcomes, all the

@@ -10,8 +10,8 @@
 
 namespace pairstream {
 
-/// Rows that a monitor has been given but has not looked at yet. In a fleet every monitor is cold
-/// in the cache, and taking a few rows at a time fetches its state once for all of them.
+/// Buffers a monitor's rows. In a fleet each monitor's state is out of the cache, so processing
+/// several rows at a time loads it once for all of them.
 class RowBuffer {
  public:
   RowBuffer(std::size_t width, std::size_t capacity) : width_(width), values_(width * capacity) {}

@@ -10,7 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 
-// Compiled for each target so that it has the processor's own count of bits.
+// Compiled for each target so that it uses the processor's popcount instruction.
 void best_matches(std::span<const std::uint64_t> signatures, std::span<Match> matches) {
   for (std::uint32_t i = 0; i < matches.size(); ++i) {
     Match best{i, 0};

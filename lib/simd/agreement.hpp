@@ -8,7 +8,7 @@ namespace pairstream::simd {
 
 inline constexpr std::size_t signature_words = 4;
 
-/// Another signature, and by how many bits it is from agreeing in exactly half.
+/// Another signature, and how far the number of matching bits is from half.
 struct Match {
   std::uint32_t other = 0;
   std::uint32_t strength = 0;

@@ -17,9 +17,9 @@ constexpr Tag tag;
 
 /// Most incidents last a few rows, and the slowest span is still high long after one.
 constexpr std::array<float, spans.size()> span_weights{1, 2, 1, 0.5};
-/// On a squared standard score, so that one sensor cannot drown the others.
+/// Caps a squared standard score, so that one sensor cannot dominate.
 constexpr float score_cap = 30;
-/// A step's size has a longer tail than a level has, and so says less for its standard score.
+/// A step's size has a longer tail than a level, so its standard score gets less weight.
 constexpr float step_evidence = 0.5;
 /// A row counts less towards the relations if a reading is further out than this.
 constexpr float related_limit = 8;
@@ -29,7 +29,7 @@ constexpr float learned_limit = 3;
 constexpr float full_weight_limit = 6;
 /// A series whose slowest channel is this far out is in a lasting fault, and is not learned.
 constexpr float lasting_limit = 5;
-/// A short record has not met every normal state. So no weight is under (this / rows)^2.
+/// A short record has not seen every normal state, so no weight is under (this / rows)^2.
 constexpr float eager_rows = 256;
 constexpr float least_rows = 24;
 /// Older rows fade, which also keeps each step above the rounding of a float.
@@ -59,8 +59,8 @@ struct Fields {
   T* first;
 };
 
-/// Raises `beyond` to the standard score of what it limits. A channel that has never varied has no
-/// scale to limit it by.
+/// Clips a value at `farthest`, and raises `beyond` to its standard score if it did. A channel that
+/// has never varied has no scale, and is not clipped.
 HWY_INLINE Vector limited(Vector value, const Fields<const float>& normal, Series series,
                           float& beyond) {
   const std::size_t c = channel(series, 0);
@@ -273,7 +273,7 @@ void learn(float* table, const Pass& pass, float rows, float* trust) {
       return hn::Abs(hn::Mul(hn::Sub(past[recent::smoothed + c], normal[usual::mean + c]),
                              normal[usual::inverse_sd + c]));
     };
-    // However young the record, one wild reading must not set the relations.
+    // Even in a short record, one outlier must not determine the relations.
     const Vector share =
         hn::Div(all(related_limit),
                 hn::Max(hn::IfThenElseZero(hn::Gt(normal[usual::variance], all(0)), size_of(0)),
@@ -296,7 +296,7 @@ void learn(float* table, const Pass& pass, float rows, float* trust) {
       }
     }
     const Vector value = hn::Load(tag, &pass.readings[j]);
-    // A residual that was had before, and is missing now, lacks a partner that matters.
+    // A residual that used to exist and is now missing depends on a missing reading.
     const Vector rest = hn::Load(tag, pass.residuals + j);
     const auto had = hn::Gt(normal[usual::weight + channel(residual, 0)], all(0));
     least = hn::IfThenZeroElse(hn::AndNot(hn::Eq(rest, rest), had), least);

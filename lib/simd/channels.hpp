@@ -7,7 +7,8 @@
 #include "simd/matrix.hpp"
 
 // The anomaly score's loops over sensors. Each sensor gives four series, and each series is
-// smoothed over four spans of rows: sixteen channels a sensor. docs/anomalies.md has the method.
+// smoothed over four spans of rows. A channel is one series at one span, so a sensor has sixteen.
+// docs/anomalies.md has the method.
 namespace pairstream::simd::channels {
 
 enum Series : std::size_t {
@@ -32,12 +33,12 @@ namespace usual {
 enum Field : std::size_t {  // NOLINT(readability-enum-initial-value)
   mean = 0,
   variance = mean + count,
-  inverse_sd = variance + count,  ///< Zero until the channel has learned enough to be judged.
+  inverse_sd = variance + count,  ///< Zero until the channel has enough rows to be scored.
   weight = inverse_sd + count,    ///< The rows that it has learned from.
   lag_square = weight + count,
   lag_product,
   rounding,     ///< The variance that a coarse sensor's rounding alone would give.
-  persistence,  ///< The share of a reading's distance from its recent mean that the next keeps.
+  persistence,  ///< The lag-one autoregression coefficient of a reading about its recent mean.
   fields
 };
 }  // namespace usual
@@ -54,7 +55,7 @@ enum Field : std::size_t {  // NOLINT(readability-enum-initial-value)
 };
 }  // namespace recent
 
-/// One row on its way through the loops. Each array is padded, and NaN is missing.
+/// The buffers for one row. Each array is padded, and NaN is missing.
 struct Pass {
   float* recent;
   std::span<float> readings;
@@ -62,9 +63,10 @@ struct Pass {
   float age;  ///< The rows that `recent` has seen, this one included.
 };
 
-/// What an alarm goes by. First, for each span, the sum of the amounts by which standard scores
-/// pass an allowance: that shows a fault in many sensors. Then, for each span, the largest standard
-/// score of a residual, or at the first span of a residual's step: that shows a fault in one.
+/// The statistics that can raise an anomaly. First, for each span, the sum of the amounts by which
+/// standard scores exceed an allowance: that detects a fault in many sensors. Then, for each span,
+/// the largest standard score of a residual, or at the first span of a residual's step: that
+/// detects a fault in one.
 using Evidence = std::array<float, 2 * spans.size()>;
 
 struct Totals {
@@ -74,7 +76,7 @@ struct Totals {
   std::size_t sensor = 0;  ///< With the most blame.
 };
 
-/// The most standard deviations that any value counts for.
+/// Values are clipped to this many standard deviations.
 inline constexpr float farthest = 30;
 
 /// A row, and what puts it in common units: (reading - centre) inverse_scale.
@@ -94,10 +96,10 @@ struct Taken {
 Taken take(const float* usual, const Input& input, std::span<float> readings, float* held);
 /// residuals = the last row of `weights` + the sum of values[k] times its row k.
 void explain(const Block& weights, const float* values, float* residuals);
-/// Moves the smoothed values on by a row, and compares them with what is normal.
+/// Updates the smoothed values with a row, and compares them with what is normal.
 [[nodiscard]] Totals judge(const float* usual, const Pass& pass, float allowance);
-/// Learns from the judged row, which counts as `rows` rows. `trust` receives the share of that
-/// which each sensor's reading deserves.
+/// Learns from the judged row, with a weight of `rows` rows. `trust` receives a factor from 0 to 1
+/// for each sensor, which is lower for an outlying reading.
 void learn(float* usual, const Pass& pass, float rows, float* trust);
 
 /// sums[i] += weight x[i] x for each row i but the last, and weight x for the last.

@@ -36,7 +36,7 @@ HWY_INLINE hn::Vec<Tag> taylor(Tag tag, hn::Vec<Tag> square) {
 
 template <class Tag>
 HWY_INLINE void add_wave(Tag tag, hn::Vec<Tag> turns, double* cosines, double* sines) {
-  // Less its whole turns, half the angle is small enough for the series.
+  // After removing whole turns, half the angle is small enough for the series.
   const auto half = hn::Mul(hn::Sub(turns, hn::Round(turns)), hn::Set(tag, std::numbers::pi));
   const auto square = hn::Mul(half, half);
   const auto sin_half = hn::Mul(half, taylor<1>(tag, square));

@@ -9,14 +9,14 @@ HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// These keep a term within a float's range, and the means of a still series from turning
+/// These keep a term within a float's range, and the means of a constant series from becoming
 /// subnormal.
 constexpr double largest_reading = 1e30;
 constexpr double faintest_reading = 1e-200;
 
-/// A reading that is cut by this many times the noise multiplies the noise, from a seed that no
-/// float can show. Rare glitches thus leave no trace, but frequent pulses on a still series get
-/// through.
+/// When a reading is clipped by more than `wild_cut` times the noise, the noise is multiplied by
+/// `wild_growth`, starting from a value too small for a float. Rare glitches therefore have no
+/// effect, but frequent pulses on a constant series raise the noise until they pass.
 constexpr double wild_cut = 64;
 constexpr double wild_growth = 4;
 constexpr double wild_seed = 1e-55;
@@ -45,7 +45,7 @@ HWY_INLINE void update_lanes(Tag tag, hn::Vec<Tag> given, double reach, std::siz
   auto far = all(reach) * noise;
   auto least_rate = hn::Zero(tag);
   if constexpr (!Settled) {
-    // With three readings, a glitch among them can at last be told, and kept out of the slow means.
+    // At the third reading, restart the means from the median, to exclude a glitch among the three.
     const auto count = load(reading_count);
     const auto first = means[0] + means[0] - last;
     const auto median = hn::Min(hn::Max(x, hn::Min(first, last)), hn::Max(first, last));

@@ -21,11 +21,11 @@ enum MeanPart : std::size_t {
 /// The terms that a reading gives: x, x - m for each mean m before it, |m1 - m4| and |m2 - m3|.
 inline constexpr std::size_t mean_terms = mean_spans.size() + 3;
 
-/// Takes a reading of each series into its means, and writes its terms, laid out like the state.
-/// NaN leaves a series as it was, and gives NaN terms.
+/// Adds a reading of each series to its means, and writes its terms, laid out like the state. NaN
+/// leaves a series as it was, and gives NaN terms.
 ///
-/// A reading is cut short where it lies more than `reach` times the noise beyond both the last one
-/// and the second mean. A real step is thus taken whole from its second row, and a glitch never.
+/// A reading is clipped to `reach` times the noise beyond both the last reading and the second
+/// mean. A real step therefore passes in full from its second row, and a one-row glitch never does.
 void update_means(std::span<const double> readings, double reach, double* state, float* terms);
 
 }  // namespace pairstream::simd

@@ -19,7 +19,7 @@ constexpr float power_memory = 256;
 constexpr float mean_memory = 16;
 constexpr float tail_memory = 2048;
 constexpr float guessed_moves = 24;
-/// A swing that has died away becomes zero, and not a slow denormal number.
+/// A swing smaller than this becomes zero, to avoid slow subnormal numbers.
 constexpr float least_swing = 1e-6F;
 constexpr float least_power = least_swing * least_swing;
 
@@ -61,7 +61,7 @@ struct AddFeatures {
       const V step = hn::IfThenElseZero(present, steps[i]);
       const V direction = hn::IfThenElseZero(hn::Ne(step, zero), hn::CopySignToAbs(one, step));
       streak = direction + hn::IfThenElseZero(streak * direction > zero, streak);
-      // The way back from a shock is many long steps, all one way, and is not noise.
+      // The recovery from a shock is many long steps in one direction, and is not noise.
       const auto travelling = hn::Abs(streak) > F::all(caps.streak);
       sum = sum + hn::Min(step * step, hn::IfThenElse(travelling, usual + usual, cap));
       count = count + hn::IfThenElseZero(present, one);
@@ -73,7 +73,7 @@ struct AddFeatures {
     memory.set(held::moves, moves);
     follow(memory, held::move_power, sum, moved, hn::Max(moves, one));
     follow(memory, held::step_power, sum, count, hn::Max(memory[held::readings], one));
-    // The first steps are judged by a cap that is still a guess.
+    // The first steps are not counted, because the cap is still a rough estimate.
     const V counted = hn::IfThenElseZero(moves > F::all(guessed_moves), count);
     const V steps_seen = hn::Min(memory[held::steps] + counted, F::all(tail_memory));
     memory.set(held::steps, steps_seen);

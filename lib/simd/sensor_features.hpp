@@ -41,8 +41,8 @@ enum : std::size_t {
 }
 
 struct FeatureCaps {
-  float sigmas = 0;  ///< No step or swing counts for more than this many typical ones.
-  float streak = 0;  ///< After this many steps in one direction, none counts for more than one.
+  float sigmas = 0;  ///< Steps and swings are clipped to this many typical ones.
+  float streak = 0;  ///< After this many steps in one direction, a much lower cap applies.
 };
 
 /// Adds a block to the sums that the finest scale of each feature is gathering. The level is the

@@ -16,9 +16,9 @@ namespace {
 namespace of_scale = scale_field;
 namespace of_reference = reference_field;
 
-/// A block with a few values missing ends on time, so that its series keeps step with the others.
+/// A block with a few values missing ends on time, so that its series stays aligned with the rest.
 constexpr float least_weight = 0.7F;
-/// Series are scaled so that one step is about one. One that has hardly moved yet must still learn.
+/// The smallest clipping distance, in typical steps, so that a nearly constant series still learns.
 constexpr float least_reach = 4;
 constexpr float most_filled = 1U << 20U;
 

@@ -12,12 +12,12 @@ namespace pairstream::simd {
 /// A window is this many blocks, and each scale keeps two windows.
 inline constexpr std::size_t window_blocks = 4;
 inline constexpr std::size_t kept_blocks = 2 * window_blocks;
-/// Three windows' worth of overlapping ones, the least from which a variance says anything.
+/// The fewest overlapping windows that give a usable variance: three window lengths.
 inline constexpr float fewest_windows = 12;
-/// Fewer do not even give the mean of a size.
+/// The fewest windows that give a usable mean of a size.
 inline constexpr float fewest_for_ceiling = 2;
-/// Windows of white noise have stride / variance = 1/2 and are each worth 3/8 of an independent
-/// one. A slower series has shorter strides, and its windows are worth less in proportion.
+/// Windows of white noise have stride / variance = 1/2, and each counts as 3/8 of an independent
+/// one. A slower series has shorter strides, and its windows count for less in proportion.
 inline constexpr float worth_per_stride = 0.75F;
 
 namespace reference_field {
@@ -40,18 +40,20 @@ enum : std::size_t {  // NOLINT(readability-enum-initial-value)
 
 /// How windows are learned.
 struct Learning {
-  float settled_freedom = 0;  ///< A reference that is worth fewer windows trusts whatever comes.
-  float clip = 0;  ///< Once the finest has settled, no block counts for more deviations than this.
-  float peak_fading = 0;   ///< The share of a peak that one of the finest blocks forgets.
-  float most_windows = 0;  ///< Older windows fade.
-  /// A step moves a series once. One whose squared strides since it was last trusted add up to this
-  /// many times its squared deviation is moving to and fro, and is trusted too.
+  /// Below this many effective windows, every window is trusted at once.
+  float settled_freedom = 0;
+  /// Once the finest scale has settled, blocks are clipped to this many deviations.
+  float clip = 0;
+  float peak_fading = 0;   ///< The share by which a peak decays for each of the finest blocks.
+  float most_windows = 0;  ///< Beyond this count, older windows are forgotten exponentially.
+  /// A step moves a series only once. A series whose squared strides since it was last trusted add
+  /// up to this many times its squared deviation is oscillating instead, and is trusted too.
   float restless = 1e9F;
-  /// At one all windows weigh the same. At two each weighs as much as its number.
+  /// At 1, all windows have equal weight. At 2, the nth window's weight is proportional to n.
   float recency = 1;
 };
 
-/// Which windows deserve a closer look. All that are past a limit must, and few others should.
+/// A cheap filter for windows. It must pass all that are beyond a limit, and should pass few more.
 struct Screen {
   /// How many variances a window's squared deviation must reach at the finest scale, how many fewer
   /// at each next one, and how many at least.
@@ -59,7 +61,7 @@ struct Screen {
   float power_per_scale = 0;
   float least_power = 0;
   float most_power_down = std::numeric_limits<float>::max();  ///< A size has a short lower tail.
-  /// If not zero, so does a window that is this many times the mean of however few others.
+  /// If not zero, a window that is this many times the mean also passes, even with few windows.
   float ceiling = 0;
 };
 

@@ -9,7 +9,7 @@
 namespace pairstream::anomaly {
 namespace {
 
-/// A condition that is missing for longer than this is no longer taken to be as it was.
+/// A missing condition keeps its last value for at most this many rows.
 constexpr std::uint64_t longest_held_condition = 32;
 constexpr std::uint64_t rows_between_novelties = 64;
 

@@ -10,8 +10,8 @@
 
 namespace pairstream::anomaly {
 
-/// Takes the operating conditions out of one stream's readings. Each becomes what it would have
-/// been under the first conditions that were known, so it keeps its units and its usual size.
+/// Removes the effect of the operating conditions from one stream's readings. Each reading becomes
+/// what it would have been under the first known conditions, so it keeps its units and magnitude.
 class Adjuster {
  public:
   Adjuster(std::size_t dimension, std::span<const std::size_t> given);
@@ -23,14 +23,14 @@ class Adjuster {
   /// What adjusted() would be for this row, known or not. Nothing is learned.
   [[nodiscard]] std::vector<double> adjust(Row readings) const;
 
-  /// These three are of the latest row. A condition's own column is NaN in the last two.
+  /// These three describe the latest row. A condition's own column is NaN in the last two.
   [[nodiscard]] Row conditions() const { return present_; }
   [[nodiscard]] Row adjusted() const { return adjusted_; }
-  /// The same, except that a repeated reading stays repeated, so that a stuck sensor shows.
+  /// As adjusted(), but a repeated reading stays repeated, so that a stuck sensor can be detected.
   [[nodiscard]] Row with_repeats() const { return with_repeats_; }
   [[nodiscard]] double predicted(std::size_t sensor) const { return model_.predicted()[sensor]; }
 
-  /// What was taken from the sensor's reading.
+  /// What was subtracted from the sensor's reading.
   [[nodiscard]] double effect(std::size_t sensor) const {
     return predicted(sensor) - references_[sensor];
   }
@@ -46,8 +46,8 @@ class Adjuster {
   Conditions model_;
   std::vector<double> present_;
   std::vector<std::uint64_t> silent_rows_;  ///< Of each condition.
-  std::uint64_t novel_for_ = 0;             ///< Known rows until novel conditions are news again.
-  std::vector<double> references_;          ///< The first prediction of each sensor.
+  std::uint64_t novel_for_ = 0;  ///< Known rows left before another NewConditionsEvent is allowed.
+  std::vector<double> references_;  ///< The first prediction of each sensor.
   std::vector<double> last_;
   std::vector<double> with_repeats_;
   std::vector<double> adjusted_;

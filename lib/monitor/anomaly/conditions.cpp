@@ -16,7 +16,7 @@ constexpr std::size_t conditions_budget = 32;
 constexpr double least_learned_rows = 160;
 constexpr double support_growth = 1.15;
 constexpr double usual_error_rows = 32;
-/// In usual errors: the most by which one row counts towards them.
+/// A row's error is clipped to this many usual errors when those are updated.
 constexpr double error_step = 4;
 
 std::vector<std::size_t> other_columns(std::size_t dimension, std::span<const std::size_t> given) {
@@ -72,8 +72,8 @@ std::vector<double> Conditions::predict(Row conditions) const {
   return predicted;
 }
 
-/// The regressor chooses its centres anew only when its rows double, and a season leaves them
-/// behind sooner. A change of columns makes it choose at once.
+/// The regressor reselects its centres only when its row count doubles, which is too slow for
+/// seasonal conditions. Calling change_columns with the same columns makes it reselect now.
 void Conditions::renew_support() {
   std::vector<std::optional<std::size_t>> same(given_.size());
   std::iota(same.begin(), same.end(), 0);

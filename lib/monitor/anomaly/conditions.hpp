@@ -10,22 +10,22 @@
 
 namespace pairstream::anomaly {
 
-/// What the operating conditions make each other sensor read.
+/// Predicts each sensor from the operating conditions.
 ///
-/// The regressor learns each region of the conditions when it is first met, and then no more. A
-/// fault that comes later, however slowly, is therefore left in the residuals.
+/// The regressor learns each region of the conditions when it is first seen, and then stops
+/// learning there. A later fault, however slow, therefore stays in the residuals.
 class Conditions {
  public:
   /// Requires: `given` is sorted, and leaves at least one of the columns.
   Conditions(std::size_t dimension, std::span<const std::size_t> given);
 
   struct Found {
-    bool known = false;              ///< The conditions have been met and learned.
-    std::vector<std::size_t> novel;  ///< The columns that are unlike any met before.
+    bool known = false;              ///< The conditions have been seen and learned.
+    std::vector<std::size_t> novel;  ///< The conditions whose values are unlike any seen before.
   };
 
   /// Predicts the row from its conditions, and learns from it if they are still new. `offsets`,
-  /// unless empty, are taken from the readings first. A row that lacks a condition is not known.
+  /// unless empty, are first subtracted from the readings. A row that lacks a condition is unknown.
   Found update(Row conditions, Row readings, Row offsets = {});
   /// For the last row that was known. NaN for a condition, and for a sensor that was never seen.
   [[nodiscard]] Row predicted() const { return predicted_; }
@@ -34,7 +34,7 @@ class Conditions {
   void persist(state::Archive& archive);
 
  private:
-  /// Of the last prediction, relative to the usual one, which it also learns.
+  /// The last prediction's mean squared error, relative to the usual errors. Also updates those.
   double relative_error(bool known);
   void renew_support();
 

@@ -10,16 +10,16 @@ namespace {
 constexpr std::size_t span_count = simd::channels::spans.size();
 
 constexpr double limit_margin = 1.2;
-/// The margin is wider by this many rows over the record's length.
+/// The margin is multiplied by 1 + youth_rows / rows seen, so it is wider early on.
 constexpr double youth_rows = 100;
 constexpr double unjudged_rows = 256;
 constexpr float record_growth = 1.3;
-/// The rate for which the margin and the least records were chosen. For another, the least records
-/// move as the logarithm, and for a lower one so does the margin.
+/// The margin and the minimum records were chosen for this setting. For other settings, the minimum
+/// records scale with its logarithm, and for rarer anomalies so does the margin.
 constexpr double usual_anomaly_rows = 1e5;
 
-// The least records are about what Gaussian readings reach. A wider stream reaches more, and a
-// longer span has fewer independent values.
+// The minimum records are about what Gaussian readings reach. They rise with the number of sensors,
+// and fall for longer spans, which have fewer independent values.
 constexpr double least_sum = 6;
 constexpr double least_sum_per_doubling = 1.5;
 constexpr double least_sum_by_span = 0.8;
@@ -28,12 +28,13 @@ constexpr double least_largest = 3.7;
 constexpr double least_largest_per_doubling = 0.2;
 
 constexpr float background_rows = 128;
-/// In limits: the most by which one row counts towards a background.
+/// One row's deviation from a background is clipped to this many limits.
 constexpr float background_step = 4;
-/// The largest of many standard scores is about this in a healthy stream, which is no background.
+/// The largest of many standard scores is about this in a healthy stream, so only the background
+/// above it is subtracted.
 constexpr float ordinary_largest = 3;
 constexpr float echo_rows = 32;
-/// A row must pass the echo by this factor to be an episode of its own.
+/// A row starts a new episode only if it is this many times higher than `echo_`.
 constexpr float over_echo = 2;
 constexpr float least_rest = 32;
 /// An excursion lasts while it is above this share of a limit, but for no more than these rows.
@@ -91,14 +92,14 @@ void Limits::persist(state::Archive& archive) {
 
 bool Episodes::update(const Evidence& evidence, Limits& limits) {
   limits.advance();
-  // On copies, which the compiler knows to be apart, so that the loop becomes a few vector steps.
+  // Work on local copies, which cannot alias, so that the compiler vectorises the loop.
   const Evidence now = evidence;
   const Evidence records = limits.records();
   const float margin = limits.margin();
   const Evidence ordinary{
       0, 0, 0, 0, ordinary_largest, ordinary_largest, ordinary_largest, ordinary_largest};
   Evidence excesses;
-  Evidence heights;  // In limits.
+  Evidence heights;  // As multiples of the limits.
 #pragma GCC unroll 1
   for (std::size_t k = 0; k < now.size(); ++k) {
     const float limit = margin * records[k];
@@ -106,7 +107,7 @@ bool Episodes::update(const Evidence& evidence, Limits& limits) {
     const float above = now[k] - (background > ordinary[k] ? background - ordinary[k] : 0);
     const float step = now[k] - background;
     const float most = background_step * limit;
-    // The tiny term keeps a fading background from turning subnormal, which is slow.
+    // The tiny term keeps a decaying background from becoming subnormal, which is slow.
     backgrounds_[k] = background + ((step < most ? step : most) + 1e-20F) * (1 / background_rows);
     excesses[k] = above;
     heights[k] = above / limit;
@@ -123,7 +124,7 @@ bool Episodes::update(const Evidence& evidence, Limits& limits) {
 
   length_ = height > excursion_share && length_ < longest_excursion ? length_ + 1 : 0;
   if ((length_ == 0 && echo_ == 0) || rest_ == 1 || !limits.ready()) {
-    // A fault that is still there says nothing of the tails.
+    // Do not learn from a fault that is still present: it is not part of the normal tail.
     if (!limits.ready() || now[1] <= margin * records[1]) limits.learn_peaks(peaks_);
     peaks_ = {};
   }

@@ -10,11 +10,12 @@ namespace pairstream::anomaly {
 
 using simd::channels::Evidence;
 
-/// How large each kind of evidence must be to raise an anomaly.
+/// The anomaly thresholds, one for each kind of evidence.
 ///
-/// A limit follows the record of the excursions that are over. One excursion raises it by a bounded
-/// factor, so a glitch does not blunt it, and it falls by that factor in a set number of rows. In
-/// the long run, whatever the stream, the limits are passed at most once in `anomaly_rows` rows.
+/// A limit is a margin times a record: the highest peak of the excursions that have ended. One
+/// excursion raises a record by a bounded factor, so a glitch cannot make the monitor insensitive,
+/// and the record decays by that factor over a fixed number of rows. In the long run, on any
+/// stream, the limits are therefore exceeded at most once in `anomaly_rows` rows.
 class Limits {
  public:
   Limits(double anomaly_rows, std::size_t dimension);
@@ -23,7 +24,7 @@ class Limits {
   void advance() {
     if (rows_++ % rows_between_fadings == 0) fade();
   }
-  /// Whether the record is long enough to judge by.
+  /// Whether enough rows have been seen to raise an anomaly.
   [[nodiscard]] bool ready() const;
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] const Evidence& records() const { return records_; }
@@ -47,19 +48,20 @@ class Limits {
   std::uint64_t rows_ = 0;
 };
 
-/// Divides one stream's evidence into episodes, and says when one is clear.
+/// Groups one stream's high evidence into episodes, so that each raises one anomaly.
 class Episodes {
  public:
-  /// Returns whether this row makes a new episode clear.
+  /// Returns whether this row raises a new anomaly.
   bool update(const Evidence& evidence, Limits& limits);
   /// The rows of the present excursion before this one.
   [[nodiscard]] std::uint64_t rows_before() const { return length_ > 0 ? length_ - 1 : 0; }
   void persist(state::Archive& archive);
 
  private:
-  Evidence backgrounds_{};  ///< They take up a lasting fault, so that others show above it.
-  Evidence peaks_{};        ///< Of the present excursion.
-  float echo_ = 0;          ///< The fading height, in limits, of the episode that was last raised.
+  /// Slow means that absorb a lasting fault, so that new ones still show.
+  Evidence backgrounds_{};
+  Evidence peaks_{};  ///< Of the present excursion.
+  float echo_ = 0;  ///< The decaying height of the last raised episode, as a multiple of its limit.
   std::uint32_t length_ = 0;
   std::uint32_t rest_ = 0;  ///< Rows until another may be raised.
 };

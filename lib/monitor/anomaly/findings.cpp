@@ -8,7 +8,7 @@
 namespace pairstream::anomaly {
 namespace {
 
-/// Of the first sensor's blame.
+/// A sensor is named if it has this share of the largest blame.
 constexpr float named_share = 0.5;
 constexpr std::size_t most_named = 8;
 constexpr float standing_share = 0.05;
@@ -59,7 +59,7 @@ AnomalyEvent describe_anomaly(const Normal& normal, const Trace& trace, Row row,
   if (std::isnan(row[first])) return event;
   event.expected = normal.expected(trace, first);
   event.measured = row[first];
-  // The channels stop at `farthest`, and the reading itself does not.
+  // The channels are clipped at `farthest`, so a larger severity is computed from the reading.
   const float variance = normal.usual(channels::usual::variance, first);
   const double size =
       std::abs(row[first] - *event.expected) / normal.in_own_units(std::sqrt(variance), first);

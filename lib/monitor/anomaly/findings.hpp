@@ -8,20 +8,21 @@
 #include "monitor/anomaly/normal.hpp"
 #include "pairstream/events.hpp"
 
-// What an event says of the row that a Normal has just judged.
+// Builds the fields of an event from the row that a Normal has just scored. A sensor's blame is its
+// contribution to the anomaly score.
 namespace pairstream::anomaly {
 
-/// The sum of the squared standard scores by which the quicker channels have left the slowest. It
-/// makes little of a fault that has stood for long.
+/// The sum of the squared standardised differences between the faster channels and the slowest. It
+/// is small for a fault that has been present for a long time.
 [[nodiscard]] float fresh_blame(const Normal& normal, const Trace& trace, std::size_t sensor);
 
 enum class Blame { whole, fresh };
 
-/// The sensors with a fair share of the blame, most first. There is always one.
+/// The sensors with at least half of the largest blame, largest first. Never empty.
 [[nodiscard]] std::vector<std::size_t> most_to_blame(const Normal& normal, const Trace& trace,
                                                      Blame which);
 
-/// `row` is what was judged. The event's `expected` and `measured` are in its terms.
+/// `row` is the row that was scored. The event's `expected` and `measured` are in its units.
 [[nodiscard]] AnomalyEvent describe_anomaly(const Normal& normal, const Trace& trace, Row row,
                                             std::uint64_t onset);
 

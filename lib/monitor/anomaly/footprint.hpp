@@ -7,11 +7,11 @@
 
 namespace pairstream {
 
-/// Where a key's next row will look first. In a large fleet each place is on a page of its own,
-/// far from the processor, and following the pointers to them would wait for each in turn.
+/// The memory that a key's next row will read first, for prefetching. In a large fleet each block
+/// is on its own page and out of the cache, so following the pointers would stall on each in turn.
 class Footprint {
  public:
-  /// Only the start of a long place is kept: the processor follows the rest by itself.
+  /// Only the start of a long block is kept: the hardware prefetcher fetches the rest.
   void add(const void* place, std::size_t bytes) {
     if (size_ == places_.size() || bytes == 0) return;
     places_[size_] = place;

@@ -13,9 +13,9 @@ namespace {
 
 using simd::signature_words;
 constexpr std::size_t signature_bits = 64 * signature_words;
-/// Six standard deviations of chance, and what a correlation of 0.56 gives.
+/// In bits. This is six standard deviations of a chance match, or a correlation of 0.56.
 constexpr std::uint32_t strong_match = 48;
-/// A move restarts the relations, so it must gain more than chance would.
+/// Regrouping restarts the regressions, so it must improve a match by more than chance would.
 constexpr std::uint32_t worthwhile_gain = 24;
 
 std::uint32_t match_strength(std::span<const std::uint64_t> signatures, std::size_t a,
@@ -79,7 +79,7 @@ std::optional<Membership> Grouping::observe(std::span<const float> centred,
   if (signatures_.empty() || ++rows_ % stride_ != 0) return std::nullopt;
   const std::size_t bit = rows_ / stride_ - 1;
   for (std::size_t j = 0; j < present.size(); ++j) {
-    // A column that sits on its mean gets sides of its own, which match no other's.
+    // A column that equals its mean gets pseudo-random bits, so that it matches no other column.
     const std::uint64_t mixed = (j * signature_bits + bit + 1) * 0x9E3779B97F4A7C15U;
     const bool above = centred[j] == 0 ? std::popcount(mixed ^ mixed >> 29U) % 2 : centred[j] > 0;
     signatures_[j * signature_words + bit / 64] |= std::uint64_t{above} << bit % 64;

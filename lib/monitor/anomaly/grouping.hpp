@@ -10,19 +10,20 @@
 
 namespace pairstream::anomaly {
 
-/// The most sensors that explain each other. It bounds the cost of a column.
+/// The most sensors that are regressed on each other. It bounds the cost per column.
 inline constexpr std::size_t most_in_group = 64;
 
 /// Which group each sensor is in. Groups are numbered from zero, and none is empty.
 using Membership = std::vector<std::uint32_t>;
 
-/// Neighbouring columns together.
+/// Groups of adjacent columns.
 [[nodiscard]] Membership in_column_order(std::size_t dimension);
 
-/// Finds, in a stream too wide for one group, the columns that belong together.
+/// Finds groups of correlated columns, in a stream that is too wide for one group.
 ///
-/// It notes on which side of its mean each column lies in 256 rows, and links each column to the
-/// one whose sides match best. It looks again each time that the stream has grown fourfold.
+/// A column's signature has a bit for each of 256 rows: whether it was above its mean. Each column
+/// is linked to the one whose signature matches best. This is repeated each time the stream has
+/// grown fourfold.
 class Grouping {
  public:
   explicit Grouping(std::size_t dimension);

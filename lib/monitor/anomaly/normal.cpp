@@ -18,7 +18,8 @@ constexpr double most_rows_between_fits = 16384;
 constexpr double largest_step = 1e12;
 constexpr float beyond_power = 0.5;
 constexpr float least_allowance = 2.5;
-/// A residual's record counts for this power of the share of its variance that a new fit leaves.
+/// After a refit, the weight of a residual's statistics is multiplied by its ratio of new to old
+/// variance, raised to this power.
 constexpr float forgetting_power = 2;
 
 /// The standard score that chance alone gives about one sensor in each row.
@@ -26,7 +27,7 @@ float allowance_for(std::size_t dimension) {
   return std::max(least_allowance, std::sqrt(2 * std::log(static_cast<float>(dimension))) - 1);
 }
 
-/// Sets the centres and the inverse scales that have yet to be. Returns whether all now are.
+/// Sets any centres and inverse scales that are still unset. Returns whether all are now set.
 bool find_units(Row row, std::span<double> centres, std::span<double> inverse_scales) {
   bool all = true;
   for (std::size_t j = 0; j < row.size(); ++j) {
@@ -89,7 +90,8 @@ channels::Totals Normal::compare(const channels::Input& input, Trace& trace) con
   relations_.explain(trace.readings, {trace.held.data(), dimension()}, whole, trace.residuals);
   channels::Totals totals = channels::judge(usual_.data(), trace.pass(), allowance_);
   if (const float size = std::max(beyond, totals.beyond); size > 0) {
-    // Where rows often reach `farthest`, one that is far beyond it must still stand out.
+    // Values are clipped at `farthest`. If rows often reach that, one far beyond it must still give
+    // more evidence.
     float& largest = totals.evidence[channels::spans.size()];
     largest =
         std::max(largest, channels::farthest * std::pow(size / channels::farthest, beyond_power));

@@ -14,7 +14,7 @@ namespace pairstream::anomaly {
 
 namespace channels = simd::channels;
 
-/// One stream's recent rows, as a Normal has seen them.
+/// One stream's recent rows, smoothed into channels (see simd/channels.hpp) in a Normal's units.
 struct Trace {
   explicit Trace(std::size_t dimension);
 
@@ -32,8 +32,8 @@ struct Trace {
   simd::Floats residuals;  ///< Likewise.
 };
 
-/// What a stream's rows are usually like: how the sensors relate, and each channel's mean and
-/// spread. A key has one of its own, and a fleet has one that its young keys share.
+/// A model of normal rows: the relations between the sensors, and each channel's mean and spread.
+/// Each key has its own, and a fleet has one more that its new keys share.
 class Normal {
  public:
   /// With each sensor's centre and inverse scale. A sensor whose centre is NaN, or whose inverse
@@ -41,31 +41,31 @@ class Normal {
   Normal(std::span<const double> centres, std::span<const double> inverse_scales,
          double least_ridge);
 
-  /// Moves `trace` on by the row, and says how unusual that is.
+  /// Adds the row to `trace`, and returns how unusual it is.
   channels::Totals judge(Row row, Trace& trace);
   /// The score that `judge` would give, or with no `past` that of the row alone.
   [[nodiscard]] double score(Row row, const Trace* past) const;
-  /// Learns from the row that was just judged, which counts as `rows` rows. Returns whether the
-  /// relations have begun again, on other groups.
+  /// Learns from the row that was just judged, with a weight of `rows` rows. Returns whether the
+  /// sensors were regrouped, which restarts the relations.
   bool learn(Trace& trace, float rows, bool learn_relations = true);
 
-  /// Says that the sensor reads in steps of this size, so that one such step is not extreme.
+  /// Sets the sensor's quantisation step, so that a change of one step is not scored as extreme.
   void set_resolution(std::size_t sensor, double step);
 
-  /// The standard score of a smoothed value; zero if it cannot be judged yet.
+  /// The standard score of a smoothed value; zero until the channel has enough rows.
   [[nodiscard]] float standard(const Trace& trace, std::size_t channel, std::size_t sensor) const;
   [[nodiscard]] float usual(std::size_t field, std::size_t sensor) const {
     return usual_.at(field, sensor);
   }
   /// Turns a difference into the sensor's own units.
   [[nodiscard]] double in_own_units(double difference, std::size_t sensor) const;
-  /// What the other sensors say that this one should have read in the row just judged.
+  /// The sensor's reading in the row just judged, as predicted from the other sensors.
   [[nodiscard]] double expected(const Trace& trace, std::size_t sensor) const;
   [[nodiscard]] const Relations& relations() const { return relations_; }
   [[nodiscard]] std::size_t dimension() const { return centres_.size(); }
 
   void locate(Footprint& footprint) const;
-  /// The relations begin again, and the rest is kept.
+  /// Restarts the relations, and keeps the rest.
   void change_columns(ColumnMap columns);
   void persist(state::Archive& archive);
 
@@ -76,7 +76,7 @@ class Normal {
 
   std::vector<double> centres_;
   std::vector<double> inverse_scales_;
-  bool has_units_ = false;  ///< Known to be so for every sensor. Not saved.
+  bool has_units_ = false;  ///< Every sensor has a centre and a scale. Not saved.
   SensorTable<channels::usual::fields> usual_;
   Relations relations_;
   Grouping grouping_;

@@ -9,23 +9,23 @@
 namespace pairstream::anomaly {
 namespace {
 
-/// A key's offsets are the mean of this many rows, after which it is judged alike or not.
+/// A key's offsets are the mean of this many rows. Its noise is then compared with the fleet's.
 constexpr double trial_rows = 32;
-/// Its offsets are too rough before this.
+/// With fewer rows, its offsets are too inaccurate to use.
 constexpr double least_member_age = 4;
 constexpr double most_member_age = 512;
-/// The rows of an older key count for (this / age)^8, so that its wear is not learned.
+/// Beyond this age a row's weight is (fresh_age / age)^8, so that wear is not learned as normal.
 constexpr double fresh_age = 64;
 constexpr double youth_power = 8;
 constexpr double least_learned_weight = 1e-3;
-/// A pool has seen many machines, and can trust a relation that holds to one part in a thousand.
+/// A pool has seen many machines, so it can rely on a relation that holds to 1 part in 1,000.
 constexpr double pool_ridge = 1e-7;
 
 /// A sensor is unlike the fleet's if its steps are larger or smaller by this factor.
 constexpr float unlike_factor = 2.5;
 constexpr double most_unlike_share = 0.15;
 constexpr double unlike_key_weight = 2;
-/// Until it has seen this many rows, its fits still move more than a key's noise.
+/// With fewer rows, the pool's fits still vary by more than a key's noise.
 constexpr double least_pooled_rows = 1500;
 constexpr double least_alike_keys = 2;
 constexpr double most_alike_keys = 64;
@@ -33,13 +33,13 @@ constexpr double most_alike_keys = 64;
 constexpr std::size_t wear_span = 2;
 constexpr double least_wear_age = 48;
 constexpr double least_wear_rows = 256;
-/// Over the Gaussian bound for one look at each key in 32 rows.
+/// Multiplies the Gaussian threshold for one independent test per key every 32 rows.
 constexpr double wear_margin = 1.2;
 constexpr double rows_per_wear_look = 32;
-/// In standard deviations: the most by which one row counts towards what is usual.
+/// In standard deviations: deviations are clipped to this when the usual wear is learned.
 constexpr double wear_step = 3;
-/// A series that keeps more of its variance than this when smoothed wanders by nature, and the
-/// first rows of keys do not show how far.
+/// A series that keeps more than this share of its variance after smoothing wanders slowly. The
+/// keys' first rows do not show its full range, so it is left out of the wear statistic.
 constexpr float most_slow_share = 0.25;
 
 /// The sum of the squared standard scores of the smoothed residuals. The largest is left out, since
@@ -151,7 +151,7 @@ bool Pool::is_alike(const Member& member) const {
     const float own = member.trace.recent.at(channels::recent::smoothed + c, j);
     const float usual =
         normal_.usual(channels::usual::mean + channels::channel(channels::reading_step, 0), j);
-    if (own == 0) continue;  // A sensor at rest shows nothing of its noise.
+    if (own == 0) continue;  // A constant sensor gives no measure of its noise.
     ++compared;
     unlike += own > unlike_factor * usual || usual > unlike_factor * own;
   }

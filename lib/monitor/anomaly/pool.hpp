@@ -15,14 +15,14 @@
 
 namespace pairstream::anomaly {
 
-/// What a young key keeps while its fleet judges it.
+/// A new key's state while the fleet's Pool scores its rows.
 struct Member {
   explicit Member(std::size_t dimension);
   void persist(state::Archive& archive);
 
   Trace trace;
   Episodes episodes;
-  std::vector<double> offsets;  ///< The mean of its first rows, less what the conditions explain.
+  std::vector<double> offsets;  ///< The mean of its first rows, minus the effect of the conditions.
   std::vector<double> offset_rows;
   std::vector<double> last;         ///< Its last readings.
   std::uint64_t last_ordinary = 0;  ///< The age at which it last showed no wear.
@@ -30,22 +30,22 @@ struct Member {
   std::vector<double> deviations;  ///< Of the latest row, from the offsets. Not saved.
 };
 
-/// What is normal for a fleet's keys, apart from each one's offsets.
+/// A baseline that a fleet's keys share, after subtracting each key's own offsets.
 ///
-/// It judges a key for its first 512 rows, and learns mostly from the first 64, in which a
-/// machine is least likely to be worn. A key whose noise is unlike the others' is left to itself,
-/// and so is every key if many are.
+/// It scores a key's first 512 rows, and learns mostly from the first 64, in which a machine is
+/// least likely to be worn. A key whose noise differs from the others' uses its own baseline
+/// instead. If many keys differ, they all do.
 class Pool {
  public:
   Pool(std::size_t dimension, const AnomalyOptions& options);
 
   struct Advice {
-    std::optional<channels::Totals> totals;  ///< Empty if the key must judge the row itself.
-    bool leaves = false;                     ///< The key needs the pool no longer.
+    std::optional<channels::Totals> totals;  ///< Empty if the key must use its own baseline.
+    bool leaves = false;                     ///< The key no longer uses the pool.
   };
 
-  /// Judges a member's row, and learns from it. Appends anomalies and drifts, whose `row` is the
-  /// member's age.
+  /// Scores a member's row, and learns from it. Appends anomalies and drifts, whose `row` is the
+  /// member's age in rows.
   Advice update(Member& member, Row conditions, Row readings, std::vector<Event>& events);
   [[nodiscard]] bool is_of_like_keys() const;
   [[nodiscard]] const Limits& limits() const { return limits_; }
@@ -53,11 +53,11 @@ class Pool {
   void persist(state::Archive& archive);
 
  private:
-  /// Returns whether the row can be judged.
+  /// Returns whether the row can be scored.
   bool find_deviations(Member& member, Row conditions, Row readings);
   void learn_resolutions(Member& member, Row readings);
   [[nodiscard]] bool is_alike(const Member& member) const;
-  /// Returns whether the member's wear has just become clear.
+  /// Returns whether wear has just been detected in the member.
   bool watch_wear(Member& member, double weight);
   [[nodiscard]] DriftEvent describe_wear(const Member& member) const;
 
@@ -70,11 +70,11 @@ class Pool {
   double wear_rows_ = 0;
   double wear_mean_ = 0;
   double wear_variance_ = 0;
-  double alike_ = 0;  ///< Keys that were found so, less a multiple of those that were not.
+  double alike_ = 0;  ///< Keys found to be alike, minus a multiple of those found to differ.
 };
 
-/// Gives the pool for the rest of a row, once it is needed: most rows never lock it. Empty where
-/// there is none.
+/// Locks the pool for the rest of the row and returns it. It is a callback because most rows never
+/// need the lock. Empty if there is no pool.
 using PoolAccess = std::function<Pool&()>;
 
 }  // namespace pairstream::anomaly

@@ -12,11 +12,12 @@ namespace {
 constexpr double lowest_lead = -2;
 constexpr double most_lead = 16;
 
-/// A drift has passed once its sensor's mean since has gone back by half. Few readings must go back
-/// further, since their mean is noisy.
+/// A drift has passed once the sensor's mean since the alarm is halfway back. With few readings it
+/// must be further back, because their mean is noisy.
 constexpr double least_share_left = 0.5;
 constexpr double least_probation_rows = 32;
-/// It has lasted if nearly all of it is left after these rows, or if it has not passed by the last.
+/// A drift has lasted if this share of it remains after `probation_rows`, or if it has not passed
+/// after `most_probation_rows`.
 constexpr double clear_share_left = 0.9;
 constexpr double probation_rows = 512;
 constexpr double most_probation_rows = 1536;

@@ -7,12 +7,14 @@
 #include "monitor/anomaly/normal.hpp"
 #include "pairstream/events.hpp"
 
-// A young key has not met all its own states and tails, so its first sight of one is a drift. Its
-// siblings show whether such drifts last. Where they mostly do not, a young key's drift is held
-// back until it has. A stream's earlier drifts in its residuals are used likewise.
+// A new key has not yet seen all of its operating states and extremes, so the first occurrence of
+// one looks like a drift. The other keys show whether such drifts last. If they mostly do not, a
+// new key's drift is held back until it has lasted. A stream's earlier drifts in its residuals are
+// used in the same way. A drift has "passed" once its sensor has gone back, and is "on probation"
+// until it has passed or lasted.
 namespace pairstream::anomaly {
 
-/// What became of earlier drifts.
+/// Whether earlier drifts passed or lasted.
 class Precedents {
  public:
   /// Whether a drift of this severity is likely to pass: `least_lead` more have passed than lasted,
@@ -22,11 +24,11 @@ class Precedents {
   void persist(state::Archive& archive);
 
  private:
-  double lead_ = 0;  ///< Those that passed, less those that lasted.
+  double lead_ = 0;  ///< Drifts that passed, minus those that lasted.
   double largest_passed_ = 0;
 };
 
-/// A drift in level or spread, and what its sensor has done since.
+/// Follows a drift in level or spread, to see whether it lasts.
 class Probation {
  public:
   Probation() = default;

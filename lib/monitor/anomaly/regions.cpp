@@ -11,7 +11,7 @@ constexpr std::size_t most_regions = 256;
 /// For each condition.
 constexpr double first_squared_radius = 0.16;
 constexpr double coarsening = 1.5;
-/// In radii, squared.
+/// A row is novel beyond this squared distance, in radii, from every known region.
 constexpr double novel_distance = 4;
 constexpr double least_region_rows = 8;
 constexpr double full_region_rows = 128;
@@ -19,7 +19,7 @@ constexpr double full_region_rows = 128;
 constexpr double most_region_rows = 1024;
 constexpr double tolerated_error = 3;
 constexpr double error_rows = 4;
-/// In standard deviations: the most by which one row counts towards the scales.
+/// In standard deviations: deviations are clipped to this when the scales are learned.
 constexpr double scale_step = 5;
 /// In standard deviations.
 constexpr double range_margin = 0.05;

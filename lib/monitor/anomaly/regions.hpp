@@ -8,8 +8,8 @@
 
 namespace pairstream::anomaly {
 
-/// Divides the operating conditions that have been met into at most 256 regions, and keeps track of
-/// how well each is known. Distances are in the conditions' standard deviations.
+/// Divides the operating conditions seen so far into at most 256 regions, and tracks how well each
+/// has been learned. Distances are in the conditions' standard deviations.
 class Regions {
  public:
   explicit Regions(std::size_t conditions);
@@ -27,10 +27,10 @@ class Regions {
 
   /// Whether the readings there are predicted as well as elsewhere.
   [[nodiscard]] bool known(std::size_t region) const;
-  /// Whether it has been learned from enough, and will not be again.
+  /// Whether the region has had enough rows, so that learning has stopped there.
   [[nodiscard]] bool full(std::size_t region) const;
-  /// Whether each condition is within the range that it had at the last accept_range(). A region
-  /// at the edge may be known, and still reach beyond all that has been learned.
+  /// Whether each condition is within the range that it had at the last accept_range(). A known
+  /// region at the edge may extend beyond the values that have been learned.
   [[nodiscard]] bool in_range(Row conditions) const;
   void accept_range() { accepted_ = range_; }
   void persist(state::Archive& archive);

@@ -19,12 +19,12 @@ enum ExtraRow : std::size_t { offset_row, variance_row, unexplained_row, extra_r
 
 constexpr double least_fitted_rows = 24;
 constexpr double most_fitted_rows = 65536;
-/// On the correlations. It falls quickly once rows outnumber sensors.
+/// An extra ridge on the correlations, which falls quickly once rows outnumber sensors.
 constexpr double crowded_ridge = 0.1;
 constexpr double crowded_power = 3;
 /// In units of a sensor's own unexplained variance.
 constexpr double noise_ridge = 0.1;
-/// A missing partner matters if it can move a residual by this share of the residual's variance.
+/// A residual is set to NaN if missing readings could add this share to its variance.
 constexpr float telling_share = 0.25;
 
 Eigen::MatrixXd ridge_inverse(Eigen::MatrixXd correlations, const Eigen::VectorXd& ridge) {
@@ -118,7 +118,7 @@ void Relations::Group::fit(double least_ridge, std::span<float> gains) {
   const Eigen::Map<const MatrixXd> totals(sums.values().data(), sums.columns(), n + 1);
   const VectorXd means = totals.col(n).head(n) / rows;
   const MatrixXd covariance = totals.topLeftCorner(n, n) / rows - means * means.transpose();
-  // A constant sensor's variance is only the rounding of its mean's square.
+  // For a constant sensor, the computed variance is only rounding error.
   const VectorXd scales = (covariance.diagonal().array() > 1e-10 * means.array().square() + 1e-30)
                               .select(covariance.diagonal().array().rsqrt(), 0);
   MatrixXd correlations = scales.asDiagonal() * covariance * scales.asDiagonal();

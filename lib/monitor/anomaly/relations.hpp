@@ -17,18 +17,18 @@ class Relations {
  public:
   explicit Relations(Membership membership);
 
-  /// Writes what the others do not explain of each reading. It is NaN before the first fit, for a
-  /// missing reading, and where a missing one matters. `held` has the last value of each, and
-  /// `whole` says that none is missing.
+  /// Writes each reading's residual. It is NaN before the first fit, for a missing reading, and
+  /// where it depends strongly on a missing reading. `held` has each sensor's last value, and
+  /// `whole` says that no reading is missing.
   void explain(std::span<const float> readings, std::span<const float> held, bool whole,
                std::span<float> residuals) const;
-  /// A group counts the row as `rows` times the least trust in any of its sensors.
+  /// In each group, the row's weight is `rows` times the smallest `trust` of the group's sensors.
   void learn(std::span<const float> held, std::span<const float> trust, float rows);
-  /// `least_ridge` is on the correlations. Returns each residual's variance, over what it would be
-  /// without this fit.
+  /// `least_ridge` is added to the diagonal of the correlations. Returns each residual's variance
+  /// under the new fit as a share of that under the old one, at most 1.
   std::vector<float> fit(double least_ridge);
 
-  /// The correlation of two sensors once the rest of their group is allowed for, without its sign.
+  /// The absolute partial correlation of two sensors, given the rest of their group.
   [[nodiscard]] float link(std::size_t a, std::size_t b) const;
   [[nodiscard]] std::span<const std::uint32_t> group_of(std::size_t sensor) const {
     return groups_[membership_[sensor]].sensors;
@@ -44,7 +44,7 @@ class Relations {
     std::vector<std::uint32_t> sensors;
     double rows = 0;
     simd::Dense sums;  ///< Of products, and in a last row of values.
-    /// Row k has sensor k's part in each residual. Three more rows follow; see relations.cpp.
+    /// Row k has sensor k's coefficient in each residual. See ExtraRow for the last three rows.
     simd::Matrix weights;
 
     void fit(double least_ridge, std::span<float> gains);

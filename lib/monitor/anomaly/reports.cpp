@@ -12,12 +12,12 @@ constexpr std::size_t source_count = 3;
 /// An onset is uncertain by about as long as the change took to find, and at least by this.
 constexpr std::uint64_t least_onset_doubt = 64;
 constexpr float spreading_link = 0.05;
-/// An older key has met its own states and tails.
+/// An older key has seen its own operating states and extremes.
 constexpr std::uint64_t most_doubted_age = 8192;
 /// How many more drifts must have passed than lasted, before the next is held.
 constexpr double least_own_lead = 1;
 constexpr double least_fleet_lead = 2;
-/// One that is larger than any that passed, by this factor, is raised at once.
+/// A drift is raised at once if it is this many times larger than any that passed.
 constexpr double own_margin = 1.1;
 constexpr double fleet_margin = 1.5;
 constexpr std::size_t most_probations = 8;
@@ -47,7 +47,7 @@ bool Reports::admit(const Event& event, Source source, const Scorer& scorer,
 bool Reports::admit_recovery(Source source, const PoolAccess& pool) {
   forget(source);
   if (away_ == 0) std::ranges::fill(covered_, 0);
-  // The readings' monitor may always say so, since its drift may be older than this class's count.
+  // A recovery of the readings is always allowed, since its drift may predate this object.
   if (source != Source::readings && away_ != 0) return false;
   for (const Probation& probation : std::exchange(probations_, {})) {
     record(probation, false, pool);
@@ -94,7 +94,7 @@ void Reports::follow(const Scorer& scorer, Row judged, std::uint64_t row, const 
       events.push_back(each->event(row));
       any_raised_ = true;
     }
-    if (!any_raised_) std::ranges::fill(covered_, 0);  // Nothing has been said after all.
+    if (!any_raised_) std::ranges::fill(covered_, 0);  // No drift was raised.
     each = probations_.erase(each);
   }
 }
@@ -110,13 +110,13 @@ bool Reports::is_news(const DriftEvent& drift, std::uint64_t row, Source source,
   if (drift.sensors.empty()) return true;
   const std::uint64_t covered = covered_[slot(drift.sensors.front(), source)];
   const std::uint64_t doubt = std::max(least_onset_doubt, row - std::min(drift.onset, row));
-  // A stuck sensor is worth knowing of, whatever was said before.
+  // A stuck sensor is always reported, even after another event for it.
   if (covered > 0 && drift.onset <= covered + doubt && drift.kind != DriftKind::stuck) return false;
   for (const std::size_t named : drift.sensors) {
     for (const Source other : {Source::readings, Source::residuals, Source::fleet}) {
       if (other != source) covered_[slot(named, other)] = row;
     }
-    // The residuals of its partners have moved with it.
+    // The residuals of related sensors move with it, so they are covered too.
     for (const std::size_t partner : relations.group_of(named)) {
       if (relations.link(named, partner) >= spreading_link) {
         covered_[slot(partner, Source::residuals)] = row;

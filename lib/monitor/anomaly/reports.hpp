@@ -11,11 +11,11 @@
 
 namespace pairstream::anomaly {
 
-/// The watches that can see one change, each in its own time.
+/// The monitors that can detect the same change, each at a different time.
 enum class Source : std::uint8_t { readings, residuals, fleet };
 
 /// Decides which of a stream's drifts and recoveries are raised. One change raises one of each,
-/// however many watches see it, and a drift waits if others like it have not lasted.
+/// however many monitors detect it, and a drift is held back if similar ones have not lasted.
 class Reports {
  public:
   explicit Reports(std::size_t dimension);
@@ -26,9 +26,9 @@ class Reports {
   /// and have lasted.
   void follow(const Scorer& scorer, Row judged, std::uint64_t row, const PoolAccess& pool,
               std::vector<Event>& events);
-  /// Appends the drifts that are still held, and lets them go.
+  /// Appends the drifts that are still held back, and ends every probation.
   void release(std::uint64_t row, std::vector<Event>& events);
-  /// For a watch that has begun again, and will not report its recovery.
+  /// Call it when a monitor has restarted, since it will not report its recovery.
   void forget(Source source);
   void change_columns(ColumnMap columns);
   void persist(state::Archive& archive);
@@ -41,7 +41,7 @@ class Reports {
   void record(const Probation& probation, bool lasted, const PoolAccess& pool);
   bool admit_recovery(Source source, const PoolAccess& pool);
 
-  /// For each sensor and source, the last row at which another watch spoke for it.
+  /// For each sensor and source, the last row at which an event covered it, to skip duplicates.
   std::vector<std::uint64_t> covered_;
   std::vector<Probation> probations_;
   Precedents own_;         ///< Of this stream's residuals.

@@ -9,8 +9,8 @@
 
 namespace pairstream::anomaly {
 
-/// Hides the sensors that only count up, since each of their readings is a new extreme. A drift
-/// monitor watches those by their rate.
+/// Hides counters (sensors that only increase) from the anomaly score, since each of their readings
+/// is a new extreme. The drift monitor watches their rate instead.
 class RunningTotals {
  public:
   explicit RunningTotals(std::size_t dimension);
@@ -28,12 +28,12 @@ class RunningTotals {
     std::uint32_t sensor = 0;
     std::uint32_t rises = 0;
     double last = missing;
-    double held = missing;  ///< Once it is taken for a total.
+    double held = missing;  ///< Set once the sensor is found to be a running total.
   };
 
   Row follow(Row row);
 
-  std::vector<Rising> rising_;  ///< The sensors that have never fallen, except to start again.
+  std::vector<Rising> rising_;  ///< Sensors that have never fallen, except by a wrap or reset.
   std::vector<double> row_;     ///< Scratch.
 };
 

@@ -19,7 +19,7 @@ float doublings(float size) {
          0x1p-23F;
 }
 
-/// Adds one to the 16 counts from `first` on. It has no branch, and becomes a few vector steps.
+/// Adds one to each of the 16 counts from index `first` on. It has no branch, so it vectorises.
 void count_from(std::uint32_t* counts, std::uint32_t first) {
   for (std::uint32_t i = 0; i < 16; ++i) counts[i] += i >= first;
 }

@@ -20,7 +20,7 @@ class ScoreRanks {
   static constexpr std::size_t bins = 160;
   static constexpr std::size_t bins_per_part = 16;
 
-  /// The scores in each bin and the earlier bins of its part, and in all the parts before each.
+  /// Cumulative counts in two levels: up to each bin within its part, and before each part.
   std::array<std::uint32_t, bins> in_part_{};
   std::array<std::uint32_t, bins_per_part> before_part_{};
 };

@@ -13,11 +13,11 @@ namespace {
 
 constexpr std::uint64_t first_replay_rows = 32;
 constexpr std::uint64_t opening_rows = 256;
-/// On the correlations. One stream does not show that a finer relation will last.
+/// Added to the correlations. One stream is too little evidence that a tighter relation will last.
 constexpr double own_ridge = 3e-3;
-/// In the spread that the quantiles give.
+/// A reading beyond this many spreads, as estimated from the quantiles, is an outlier.
 constexpr double wild_reading = 40;
-/// Learning costs more than judging, and a longer record needs only a sample of the rows.
+/// Learning costs more than scoring, so after this many rows only a sample is learned.
 constexpr double fully_learned_rows = 1024;
 constexpr std::uint64_t early_stride = 4;
 constexpr std::uint64_t late_stride = 16;

@@ -11,25 +11,25 @@ namespace pairstream::anomaly {
 
 struct Verdict {
   channels::Totals totals;
-  bool clear = false;  ///< The row makes a new episode clear.
+  bool clear = false;  ///< The row raises a new anomaly.
 };
 
-/// Whether a row is one of a share of 1 in `every`, chosen so that no cycle keeps step with them.
+/// Selects one row in `every` by a hash, so that the selection cannot align with a cycle.
 [[nodiscard]] inline bool is_sampled(std::uint64_t row, std::uint64_t every) {
   return row * 0x9E3779B97F4A7C15U <= UINT64_MAX / every;
 }
 
-/// Judges a stream against its own past.
+/// Scores a stream's rows against its own past.
 ///
-/// Nothing can be called wild until there is a scale. So it keeps the first 256 rows, and each
-/// time that they double it starts again from their quantiles, without the wild readings.
+/// Outliers cannot be recognised until there is a scale. So it keeps the first 256 rows, and each
+/// time their number doubles it relearns from them, scaled by their quantiles and without outliers.
 class Scorer {
  public:
   Scorer(std::size_t dimension, double anomaly_rows);
 
   /// Each `judge` is followed by one `learn`, and between them the row can be described.
   Verdict judge(Row row);
-  /// Returns whether the relations have begun again.
+  /// Returns whether the relations have restarted.
   bool learn(Row row, bool learn_relations);
 
   [[nodiscard]] const Normal& normal() const { return normal_; }

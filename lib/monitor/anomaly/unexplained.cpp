@@ -16,19 +16,20 @@ namespace {
 
 using channels::channel;
 
-/// Before this the relations still move too much for their residuals to have a baseline.
+/// Before this age the fits change too much for their residuals to have a baseline.
 constexpr double least_adoption_age = 512;
-/// Until this age all that a residual does is taken as normal.
+/// Up to this age the residuals are learned as normal, and raise no events.
 constexpr double least_judged_age = 2048;
 constexpr std::uint64_t rows_between_adoptions = 256;
-/// Of a sensor's variance, on rows that the relations had not yet seen.
+/// A residual is watched if it has less than this share of the sensor's variance, out of sample.
 constexpr float most_unexplained_share = 0.8;
-/// Of the strongest candidate's evidence.
+/// A sensor is named if it has this share of the strongest candidate's evidence.
 constexpr float candidate_share = 0.7;
 /// The factor by which a residual must have grown for its relation to have changed.
 constexpr double least_loosening = 1.3;
 constexpr float least_link = 0.1;
-/// A change with less evidence than this is too small for the channels, and the monitor knows best.
+/// With less evidence than this the channels cannot locate the change, so the drift monitor's own
+/// sensors are named.
 constexpr float telling_evidence = 16;
 
 /// The sum of the squared standard scores of the sensor's slower channels.
@@ -45,7 +46,7 @@ bool is_in_spread(const DriftEvent& drift) {
   return drift.kind == DriftKind::spread || drift.kind == DriftKind::dynamics;
 }
 
-/// The readings' own monitor reports what is stuck or absent, and a better fit is no fault.
+/// Stuck sensors and gaps are left to the readings' monitor, and a smaller residual is not a fault.
 bool is_of_concern(const DriftEvent& drift) {
   if (is_in_spread(drift)) return drift.after >= least_loosening * drift.before;
   return drift.kind != DriftKind::stuck && drift.kind != DriftKind::gaps;
@@ -86,7 +87,7 @@ void Unexplained::gather(const Normal& normal, const Trace& trace) {
   last_.resize(sensors_.size());
   for (std::size_t k = 0; k < sensors_.size(); ++k) {
     const float residual = trace.residuals[sensors_[k]];
-    // While a whole group stands still, only a new fit could move its residuals.
+    // Skip a repeated residual: its group's readings are constant, so only a refit could move it.
     const bool still = std::exchange(last_[k], residual) == residual;
     residuals_[k] = std::isinf(residual) || still ? missing : residual;
   }
@@ -134,8 +135,8 @@ void Unexplained::relay(std::span<const Event> found, const Normal& normal, cons
   }
 }
 
-/// A fault in one sensor moves the residuals of all that it helps to explain. Its own moves most,
-/// in standard deviations, and its reading moves too. Where that leaves a tie, each is named.
+/// A fault in one sensor moves the residuals of all the sensors that it helps to predict. Its own
+/// residual moves most, in standard deviations, and its reading moves too. In a tie, all are named.
 std::vector<std::size_t> Unexplained::suspects(const DriftEvent& drift, const Normal& normal,
                                                const Trace& trace) const {
   const std::size_t seen = sensors_[drift.sensors.front()];

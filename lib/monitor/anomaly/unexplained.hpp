@@ -11,10 +11,10 @@
 
 namespace pairstream::anomaly {
 
-/// Watches for drift in what the other sensors do not explain.
+/// Watches for drift in the residuals: what the other sensors do not explain of each reading.
 ///
-/// A sensor's residual goes to a drift monitor once the others have been seen to explain a good
-/// part of it. A stream of unrelated sensors has no such monitor, and pays nothing.
+/// A sensor's residual goes to a drift monitor once the others explain a substantial part of its
+/// variance. A stream of unrelated sensors has no such monitor, so it has no extra cost.
 class Unexplained {
  public:
   explicit Unexplained(double false_alarm_rows) : false_alarm_rows_(false_alarm_rows) {}
@@ -24,7 +24,7 @@ class Unexplained {
   void update(const Normal& normal, const Trace& trace, Row row, std::vector<Event>& events);
   /// Takes that row as known to be good.
   void learn(const Normal& normal, const Trace& trace);
-  /// As `update`, for what only waits for more rows.
+  /// As `update`, at the end of the stream: appends the changes that were waiting for more rows.
   void finish(const Normal& normal, const Trace& trace, Row row, std::vector<Event>& events);
   /// From a drift until the residuals are back.
   [[nodiscard]] bool drifted() const { return drifted_; }
@@ -41,9 +41,9 @@ class Unexplained {
   void translate(DriftEvent& drift, const Normal& normal, const Trace& trace, Row row) const;
 
   double false_alarm_rows_;
-  std::vector<std::uint32_t> sensors_;  ///< Of the monitor's columns.
+  std::vector<std::uint32_t> sensors_;  ///< The sensor of each of the monitor's columns.
   std::optional<DriftMonitor> monitor_;
-  std::uint64_t rows_before_ = 0;  ///< That the monitor did not count.
+  std::uint64_t rows_before_ = 0;  ///< Rows that the monitor did not count.
   bool drifted_ = false;
   std::vector<float> last_;
   std::vector<double> residuals_;  ///< Scratch.

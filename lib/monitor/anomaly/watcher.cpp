@@ -13,7 +13,7 @@ namespace {
 
 constexpr double recent_score_rows = 16;
 
-/// Makes the event one of row `row`, and keeps the distance to its onset.
+/// Renumbers the event to `row`, and keeps the distance to its onset.
 void move_to_row(Event& event, std::uint64_t row) {
   std::visit(
       [&](auto& detail) {
@@ -25,7 +25,7 @@ void move_to_row(Event& event, std::uint64_t row) {
   event.row = row;
 }
 
-/// Puts back into an alarm's figures what was taken from its first sensor before it was judged.
+/// Adds back to an alarm's figures what was subtracted from its first sensor before scoring.
 template <class Detail>
 void restate(Detail& alarm, Row readings, Row as_judged) {
   if constexpr (requires { alarm.expected; }) {
@@ -108,12 +108,12 @@ std::optional<channels::Totals> Watcher::ask_pool(Pool& pool, Row readings,
   if (events.size() > first)
     settle(events, first, Source::fleet, readings, member_.front().deviations, {});
   if (advice.totals) {
-    // They may be new to this key, but the fleet has met them.
+    // The conditions may be new to this key, but the fleet has seen them.
     std::erase_if(events, [](const Event& event) {
       return std::holds_alternative<NewConditionsEvent>(event.detail);
     });
   }
-  // Its own few rows have not shown the tails that the fleet has met.
+  // Start from the fleet's limits, since the key's own few rows understate the tails.
   if (advice.leaves && advice.totals) scorer_.inherit(pool.limits());
   if (advice.leaves) leave_pool();
   return advice.totals;
@@ -147,7 +147,7 @@ void Watcher::learn(Row readings) {
   if (scorer_.ready()) leave_pool();
 }
 
-/// The conditions' prediction is preferred to the other sensors', since no slow fault moves it.
+/// Prefer the prediction from the conditions, because a slow fault in other sensors cannot move it.
 void Watcher::expect_by_conditions(Event& event, Row readings) const {
   std::visit(
       [&](auto& detail) {

@@ -17,11 +17,11 @@
 
 namespace pairstream::anomaly {
 
-/// What a row is scored as following.
+/// Whether a row is scored alone, or as following the recent rows.
 enum class Past { none, recent };
 
-/// Everything that one stream keeps to tell what is abnormal: the body of AnomalyMonitor, and of
-/// each key of a fleet. It takes checked rows, and options whose `given` is sorted.
+/// One stream's anomaly detection. It implements AnomalyMonitor, and each key of a fleet has one.
+/// Requires: checked rows, and options whose `given` is sorted.
 class Watcher {
  public:
   Watcher(std::size_t dimension, AnomalyOptions options);
@@ -39,21 +39,21 @@ class Watcher {
   /// What a drift monitor of the readings should be given for the latest row: `readings` without
   /// the effect of the conditions. It is empty while those are not known.
   [[nodiscard]] Row for_drift(Row readings) const;
-  /// Takes an event of that monitor, whose `row` is that monitor's count. Returns whether it is
-  /// news, and if so gives it the latest row's number and adds what was expected.
+  /// Takes an event from the readings' drift monitor, numbered by that monitor's count. Returns
+  /// whether to raise it. Gives it the latest row's number and adds the expected reading.
   bool admit(Event& event, Row readings, const PoolAccess& pool);
 
-  /// Appends what only waits for more rows: drifts that are held back, or are still being judged.
+  /// At the end of the stream: appends the drifts that were held back or waiting for more rows.
   void finish(std::vector<Event>& events);
 
-  /// What the sensor should have read in the latest row. NaN under unknown conditions.
+  /// The sensor's predicted reading for the latest row. NaN under unknown conditions.
   [[nodiscard]] double expected(std::size_t sensor) const;
   /// Learns nothing.
   [[nodiscard]] double score(Row readings, Past past) const;
   [[nodiscard]] std::uint64_t row() const { return rows_; }
   void join_pool();
   [[nodiscard]] AnomalySummary summary() const;
-  /// Adds what its next row will read.
+  /// Adds the memory that its next row will read.
   void locate(Footprint& footprint) const;
   [[nodiscard]] std::size_t dimension() const { return scorer_.normal().dimension(); }
   [[nodiscard]] const AnomalyOptions& options() const { return options_; }
@@ -71,8 +71,8 @@ class Watcher {
   void leave_pool();
   void restart_unexplained();
   [[nodiscard]] Row judged(Row readings) const;
-  /// Keeps those of the events from `first` on that are news, and restates them in this watcher's
-  /// rows and in terms of `readings`. They were found in `as_judged`.
+  /// Keeps the events from index `first` on that should be raised, and converts them to this
+  /// watcher's row numbers and the units of `readings`. They were detected in `as_judged`.
   void settle(std::vector<Event>& events, std::size_t first, Source source, Row readings,
               Row as_judged, const PoolAccess& pool);
   std::optional<channels::Totals> judge_alone(Row readings, bool raise, const PoolAccess& pool,
@@ -82,14 +82,14 @@ class Watcher {
   AnomalyOptions options_;
   std::uint64_t rows_ = 0;  ///< The latest row's number.
   std::uint64_t anomalies_ = 0;
-  bool known_ = true;  ///< The latest row's conditions.
+  bool known_ = true;  ///< Whether the latest row's conditions are known.
   double recent_score_ = missing;
   RunningTotals totals_;  ///< Used only where no conditions are given.
   Scorer scorer_;
   ScoreRanks ranks_;
   Unexplained unexplained_;
   Reports reports_;
-  // Each has one element or none, so that a stream that has no use for it has no room for it.
+  // Each has one element or none. Unlike std::optional, an empty vector takes almost no memory.
   std::vector<Adjuster> adjuster_;
   std::vector<Member> member_;
 };

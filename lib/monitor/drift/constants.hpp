@@ -2,8 +2,8 @@
 
 namespace pairstream::drift {
 
-/// The numbers that decide whether the drift monitor alarms. They are data only so that
-/// `tools/bench.sh drift_constants` can switch each off, and show the figure that moves without it.
+/// The drift monitor's tuning constants. They are run-time data only so that
+/// `tools/bench.sh drift_constants` can switch each one off and measure its effect.
 struct Constants {
   // What is learned: see simd::FeatureCaps and multiscale::Learning.
   float cap_sigmas = 3.5F;
@@ -12,45 +12,47 @@ struct Constants {
   float clip_sigmas = 30;
   float restless = 0.3F;
 
-  // Chance: see multiscale::Strictness. These surprises are added to that of the setting.
+  // Limits for chance variation: see multiscale::Strictness. A surprise is -log of a probability.
+  // These are added to the one that `false_alarm_rows` gives.
   float level_surprise = 1.9F;
   float roughness_surprise = 3.1F;
   float spread_surprise = 10;
   float share_surprise = 5.8F;
   float surprise_per_log_length = 1.8F;
   float allowance = 0.8F;
-  float young_allowance = 1.2F;  ///< For a level that shows no dependence; less or none for others.
+  float young_allowance = 1.2F;  ///< In full for independent readings; less for dependent ones.
   float ceiling = 16;
 
   // Tails and bursts.
   float tail_weight = 2;
   float dispersion = 0.25F;
   float burst_length = 64;
-  float noise_weight = 1;   ///< The power of a window's roughness that scales its level's variance.
-  float chance_events = 8;  ///< More than ever before, that a coarse sensor may put in a window.
+  /// A level's variance is scaled by its window's relative roughness to this power.
+  float noise_weight = 1;
+  float chance_events = 8;  ///< Extra steps that a quantised sensor may make in a window by chance.
   /// These three widen the limits in proportion to the share of steps that are past the cap.
   float wild_level = 600;
   float wild_size = 5000;
   float wild_ceiling = 500;
 
   // Changes that are too small to matter.
-  float smallest_shift = 0.27F;      ///< In swings.
+  float smallest_shift = 0.27F;  ///< In root mean square swings (distances from the recent mean).
   float smallest_rescaling = 0.25F;  ///< As a share of a variance.
   float smallest_agreement_change = 0.19F;
   float smallest_gap_change = 0.2F;
 
-  // What the windows cannot see.
-  float jump_margin = 1;    ///< A jump must land this many widths outside the recent range,
-  float smallest_jump = 7;  ///< and be this many swings long.
-  /// Below this, a reference's freedom less one is too little even for a random walk.
+  // Tests for changes that the windows miss.
+  float jump_margin = 1;    ///< A jump must land this many widths outside the recent range.
+  float smallest_jump = 7;  ///< It must also be this many root mean square swings long.
+  /// A trend test: even a random walk has a larger Reference::freedom() - 1.
   float trend_freedom = 0.15F;
-  float stale_range = 1;  ///< A recent range of fewer standard deviations shows them to be stale.
+  float stale_range = 1;  ///< Relearn if the recent range is under this many standard deviations.
 
   // What is reported.
   float young_rows = 1280;  ///< A younger stream may not have shown all of its operating states.
   float habit_share = 0.1F;
   float onset_doubt = 0.25F;  ///< As a share of a finding's age.
-  float pause_rows = 32;      ///< After an alarm, for which what follows is gathered.
+  float pause_rows = 32;  ///< Findings in this many rows after an alarm are merged into one event.
 };
 
 inline constexpr Constants chosen_constants{};

@@ -5,7 +5,7 @@ namespace pairstream::drift {
 multiscale::Learning Context::learning(std::size_t rows) const {
   constexpr float peak_memory_rows = 1e6;
   constexpr float most_windows = 65536;  // Also keeps a float's running mean from stalling.
-  // Rows that are known to be good are trusted at once and in full, as before a reference settles.
+  // Known-good rows go straight into the trusted reference, without clipping.
   return {.settled_freedom = known_good ? 2 * most_windows : constants->settled_freedom * caution,
           .clip = constants->clip_sigmas,
           .peak_fading = static_cast<float>(rows) / peak_memory_rows,

@@ -16,7 +16,7 @@ namespace pairstream::state {
 class Archive;
 }
 
-// What passes between the monitor and its watches.
+// Types shared by the monitor and its watches, each of which tests one aspect of the stream.
 namespace pairstream::drift {
 
 /// What a watch needs to know about the present block of rows.
@@ -24,12 +24,13 @@ struct Context {
   const Constants* constants = &chosen_constants;
   std::uint64_t row = 0;  ///< The block's last. It counts known-good rows too.
 
-  float surprise = 0;  ///< The log of the readings that may pass for one false alarm.
-  /// One at the default setting, and less at a looser one. It scales the margins, which have no
-  /// chance of error to be derived from.
+  float surprise = 0;  ///< The log of the number of readings per allowed false alarm.
+  /// One at the default `false_alarm_rows`, and less at a smaller one. It scales the margins that
+  /// are not derived from a probability.
   float caution = 1;
   bool known_good = false;
-  bool was_shown_states = false;  ///< By known-good rows, so that the stream is not young.
+  /// Known-good rows were given, so the stream is not treated as young.
+  bool was_shown_states = false;
 
   /// Counts from 1.
   [[nodiscard]] std::uint64_t block() const {
@@ -38,7 +39,7 @@ struct Context {
   [[nodiscard]] float young_rows() const {
     return was_shown_states ? 0 : caution * constants->young_rows;
   }
-  /// Whether a machine that stops or starts now may only be showing its duty cycle.
+  /// Whether the stream is so young that a stop or a start may be part of its normal duty cycle.
   [[nodiscard]] bool may_show_new_states() const {
     return static_cast<float>(row) < 1.5F * young_rows();
   }
@@ -49,7 +50,7 @@ struct Context {
   [[nodiscard]] multiscale::Strictness strictness(float extra) const;
 };
 
-/// What is watched of a sensor, or of two.
+/// The property of a sensor, or of a pair of sensors, that is watched.
 enum class Aspect : std::uint8_t { readings, repeats, silence, gaps, relation };
 
 struct Source {
@@ -70,7 +71,7 @@ struct Source {
   auto operator<=>(const Source&) const = default;
 };
 
-/// Where a change has led. Changes of one source that lead to one place are the same change.
+/// The value after a change. Changes of one source to the same place count as the same change.
 struct Place {
   bool is_size = false;  ///< `value` is the log of an amount of noise, and not a level.
   double value = 0;
@@ -91,16 +92,16 @@ struct Finding {
   double severity = 0;
   Place place;
   std::uint64_t due = 0;   ///< Not to be reported before this row, since it may be a recovery.
-  bool continues = false;  ///< It is more of a departure that has been found.
-  bool creeps = false;     ///< It came about gradually.
+  bool continues = false;  ///< It continues a change that was already found.
+  bool creeps = false;     ///< It was gradual.
   bool switches =
       false;  ///< It is a jump to or from a constant, as when a machine stops or starts.
 };
 
-/// What one block of rows brought to light. Nearly always nothing.
+/// The findings and returns in one block of rows. Nearly always empty.
 struct News {
   std::vector<Finding> findings;
-  std::vector<Source> returns;  ///< To the first baseline.
+  std::vector<Source> returns;  ///< Sources that are back at their first baseline.
 
   [[nodiscard]] bool empty() const { return findings.empty() && returns.empty(); }
 };

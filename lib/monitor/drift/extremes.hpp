@@ -27,9 +27,9 @@ struct Range {
   }
 };
 
-/// The range of a sensor's level over its last 1,000 to 2,000 readings. A jump that is wider is a
-/// change whatever the windows have learned. It forgets all that is older, so no past can make a
-/// sensor deaf to it.
+/// The range of a sensor's level over its last 1,000 to 2,000 readings. A jump wider than this is a
+/// change, whatever the windows have learned. Older readings are forgotten, so that old extremes
+/// cannot hide a jump.
 struct Extremes {
   static constexpr std::uint64_t period = 1024;  ///< Readings.
   /// The window after a jump. A few readings before it are left out, for the jump itself.
@@ -42,7 +42,7 @@ struct Extremes {
   Range later_half;  ///< Since the count of readings was last a power of two.
   Range known_good;  ///< Of rows that are known to be good, which are never forgotten.
 
-  /// Takes a window from before those that `jump` looks at, so that no jump hides itself.
+  /// Learns a window older than those that `has_jumped` tests, so a jump cannot hide itself.
   void learn(const multiscale::Series& level, bool is_known_good) {
     if (!level.has({2, 6})) return;
     const float window = level.mean(2, 4, 6);
@@ -67,8 +67,8 @@ struct Extremes {
     constexpr float steadiness = 7;
     const float scatter = std::max(level.scatter(0, 0, after.blocks), level.scatter(1, 5, 8));
     if (std::abs(jump) > steadiness * std::sqrt(scatter)) return true;
-    // Or it is still under way: each part of the window lies farther out than the one before. A few
-    // shocks in a row look the same.
+    // Also accept a jump that is still under way: each part of the window lies farther out than the
+    // one before. Several shocks in a row look the same, so skip this for a sensor that has shocks.
     if (has_shocks) return false;
     const auto out = [&](std::size_t first, std::size_t end) {
       return (level.mean(0, first, end) - before) * std::copysign(1.F, jump);

@@ -10,7 +10,7 @@
 namespace pairstream::drift {
 namespace {
 
-/// For each source. The one that was visited longest ago makes way.
+/// For each source. The least recently visited state is replaced.
 constexpr std::size_t most_states = 6;
 /// Fewer visits than this may lie close together by chance.
 constexpr std::uint64_t fewest_for_habit = 4;

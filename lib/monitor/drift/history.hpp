@@ -12,8 +12,8 @@ namespace pairstream::drift {
 [[nodiscard]] std::optional<Source> moved(Source source,
                                           std::span<const std::optional<std::size_t>> new_columns);
 
-/// Where each source has been after its changes, how often and for how long. It tells a new change
-/// from one that has come before, and both from a habit: a state that fills much of the time.
+/// The states that each source has entered after its changes, how often and for how long. It
+/// distinguishes a new change, a repeated one, and a habit: a state that fills much of the time.
 class History {
  public:
   struct State {
@@ -26,7 +26,8 @@ class History {
     std::uint64_t longest = 0;
     bool visiting = false;
     bool is_habit = false;
-    bool is_normal = false;  ///< It is a habit however rare, since the stream began with it.
+    /// Always treated as a habit, since it occurred while the baseline was learned.
+    bool is_normal = false;
   };
 
   /// What is known of the state that a change has led to.
@@ -35,7 +36,7 @@ class History {
     bool is_habit = false;
     bool is_new_habit = false;
     double share = 0;
-    std::uint64_t overdue_at = 0;  ///< The row at which this visit has outlasted the habit.
+    std::uint64_t overdue_at = 0;  ///< The row from which this visit is too long for the habit.
   };
 
   /// Ends the source's present visit, and begins one to the finding's place.

@@ -117,8 +117,8 @@ void Intake::repeat(float jump_power, const Context& context, Taken& result) {
 void Intake::move_to(double value, const Context& context, Taken& result) {
   has_fallen = has_fallen || (!is_total && value < last);
   result.moved = repeats.alarmed;
-  // A value that was jumped to, or that the stream opened with, is a state of its own. It does not
-  // show how the sensor repeats.
+  // A value that was reached by a jump, or that the stream opened with, is a separate state. Its
+  // run does not count towards the sensor's usual runs of repeats.
   const bool is_state = std::exchange(jumped, false) || (!is_open() && repeats.count <= 1);
   repeats.end(!is_state && (!repeats.alarmed || context.known_good));
 }

@@ -16,19 +16,19 @@ namespace pairstream::drift {
 
 inline constexpr float no_value = std::numeric_limits<float>::quiet_NaN();
 
-/// What came of one reading.
+/// The result of taking one reading.
 struct Taken {
-  float value = no_value;  ///< For the windows, from the origin and in units.
+  float value = no_value;  ///< For the windows: (reading - origin) / unit.
   float step = no_value;
-  bool opened = false;     ///< The regime has just got its origin and unit.
+  bool opened = false;     ///< The opening has just ended, which sets the origin and the unit.
   bool left_rest = false;  ///< A constant sensor has changed.
   bool recast = false;     ///< It has just proved to be a running total, or not to be one.
   bool long_gap = false;   ///< The reading follows one.
   bool fell_silent = false;
-  bool spoke = false;  ///< After falling silent.
+  bool spoke = false;  ///< It reported again after falling silent.
   bool stuck = false;
-  bool moved = false;  ///< After sticking.
-  bool rests = false;  ///< It has just held one value for long enough to have come to rest there.
+  bool moved = false;  ///< It changed again after being stuck.
+  bool rests = false;  ///< It has just repeated one value for long enough to count as constant.
 
   [[nodiscard]] bool is_notable() const {
     return opened || left_rest || recast || long_gap || fell_silent || spoke || stuck || moved ||
@@ -50,8 +50,9 @@ struct Column {
   }
 };
 
-/// Takes one sensor's readings, and decides what the windows get to see of them: floats near one,
-/// with no missing readings, no frozen ones, and rates in place of a running total.
+/// Preprocesses one sensor's readings for the windows. It scales them to floats near one, drops
+/// missing and stuck readings, and replaces a running total by its rate. A regime is the period
+/// from one change of the sensor to the next.
 struct Intake {
   static constexpr std::uint64_t shortest_stuck_run = 16;
   static constexpr std::uint64_t shortest_silence = 32;
@@ -68,12 +69,14 @@ struct Intake {
   double origin = 0;
   double per_unit = 0;      ///< One over the unit, which is about a step. Zero during the opening.
   std::uint64_t taken = 0;  ///< Values that the windows have had in this regime.
-  bool plain = false;       ///< Nothing is under way that `take_quickly` would miss.
+  /// The sensor is in its ordinary state, so `take_quickly` can use its fast path.
+  bool plain = false;
   bool is_total = false;
   bool has_fallen = false;
-  /// It takes few values, so a repeat says something. Other sensors repeat only when they are held.
+  /// It takes few distinct values, so a repeat is a real reading. Other sensors repeat only when a
+  /// value is held.
   bool is_discrete = false;
-  bool jumped = false;  ///< To the value that it now holds.
+  bool jumped = false;  ///< It reached its present value by a jump.
   float pace = 1;       ///< Rows for each value that is taken.
   Runs repeats;
   Runs silence;
@@ -82,8 +85,8 @@ struct Intake {
   double total = missing;  ///< The last reading of a running total.
   Opening opening;
 
-  /// Takes a whole block if there is nothing in it to act on. Otherwise it returns false and has
-  /// changed nothing. A step whose square, in units, is over `jump_power` is not noise.
+  /// Takes a whole block if no reading in it needs special handling. Otherwise it returns false and
+  /// has changed nothing. A step whose square, in units, is over `jump_power` is a jump.
   bool take_quickly(const Column& column, float jump_power) {
     if (!plain) return silence.length > 0 ? take_gap(column) : take_constant(column);
     return is_discrete ? take_discrete(column, jump_power) : take_moves(column);
@@ -91,7 +94,7 @@ struct Intake {
   Taken take(double reading, float jump_power, const Context& context);
   /// Begins the opening of a new regime.
   void reopen();
-  /// Takes up the origin and unit of an earlier regime.
+  /// Restores the origin and unit of an earlier regime.
   void resume(double earlier_origin, double earlier_per_unit, bool discrete);
 
   [[nodiscard]] bool is_open() const { return per_unit > 0; }

@@ -11,7 +11,7 @@
 
 namespace pairstream::drift {
 
-/// DriftMonitor, less the checks of its input. It batches the rows and numbers the events.
+/// DriftMonitor without its input checks. It batches the rows and numbers the events.
 class Monitor {
  public:
   /// `constants` must outlive it.
@@ -19,7 +19,7 @@ class Monitor {
           const Constants& constants = chosen_constants);
 
   std::span<const Event> update(Row row);
-  /// Nothing may follow it.
+  /// Must be the last call.
   [[nodiscard]] std::vector<Event> finish();
   void learn(Rows rows);
   void reset_baseline();

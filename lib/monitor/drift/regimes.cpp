@@ -9,15 +9,15 @@ namespace {
 using multiscale::Reference;
 using multiscale::Series;
 
-/// A change is noticed when chance makes it look large, so its size is divided by this, and
-/// by twice this if it is one of size, which chance moves far more.
+/// A change tends to be detected when noise exaggerates it, so its estimate is divided by this. For
+/// a size feature, which is much noisier, it is divided by twice this.
 constexpr float size_doubt = 1.3F;
-/// As shares of a limit, which is about six standard deviations: a window nearer than two counts
-/// towards a return, and about three such windows make one.
+/// As shares of a limit, which is about six standard deviations. A window within two standard
+/// deviations of home is evidence of a return, and about three such windows confirm it.
 constexpr float near_home = 0.35F;
 constexpr float credit_needed = 0.4F;
 
-/// Of a value of the feature that left from where it was, as a share of the departure's reach.
+/// The distance of a value of the changed feature from home, as a share of the departure's reach.
 float distance(const Regimes::Departure& left, float value, Conversion conversion) {
   const double gain = conversion.gain;
   const double at_home = left.feature == 0 ? value * gain + conversion.offset : value * gain * gain;

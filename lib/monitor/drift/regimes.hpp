@@ -14,7 +14,8 @@ namespace pairstream::drift {
 inline constexpr std::size_t most_features = 3;
 using Rules = std::array<multiscale::Strictness, most_features>;
 
-/// From the units of a lane's present regime to those of its first baseline. Sizes are squares.
+/// From the units of a lane's present regime to those of its first baseline. Size features are
+/// squares, so they scale by the square of the gain.
 struct Conversion {
   double gain = 1;
   double offset = 0;
@@ -27,17 +28,18 @@ struct Alarm {
   float excess = 0;
 };
 
-/// Follows the features of each lane, a sensor or a pair, from its first baseline through the
-/// regimes that changes start, and back. The first is kept in store while the lane is away.
+/// Tracks the features of each lane (a sensor or a pair) through its regimes: the periods between
+/// its changes. The first baseline, called home, is stored while the lane is away from it, so that
+/// a return can be detected.
 class Regimes {
  public:
   /// How a lane left its first baseline.
   struct Departure {
     std::size_t lane = 0;
     std::size_t feature = 0;
-    std::size_t scale = 0;  ///< Its windows tell the first baseline from what followed.
-    float centre = 0;       ///< Where the feature was.
-    float reach = 0;        ///< A window that is farther from there is not back.
+    std::size_t scale = 0;  ///< The scale whose windows can distinguish home from what followed.
+    float centre = 0;       ///< The feature's value before the change.
+    float reach = 0;        ///< A window farther than this from `centre` has not returned.
     float credit = 0;
     float checked_at = 0;
     std::vector<multiscale::Reference> home;  ///< Of each scale of each feature in turn.
@@ -54,7 +56,7 @@ class Regimes {
   /// Over the first `scales` scales of each feature.
   [[nodiscard]] Alarm strongest(std::size_t lane, std::size_t scales, const Rules& rules) const;
 
-  /// Stores the first baseline, if this is it, since a feature has gone from `before` to `after`.
+  /// Records that a feature went from `before` to `after`. Stores the baseline if it was the first.
   void leave(std::size_t lane, std::size_t feature, float before, float after, const Rules& rules);
   /// Learns the present regime again from nothing.
   void restart(std::size_t lane);
@@ -67,22 +69,22 @@ class Regimes {
   /// The first baseline's references for a feature, one for each scale.
   [[nodiscard]] std::span<const multiscale::Reference> home(const Departure& departure,
                                                             std::size_t feature) const;
-  /// Whether a departure has a new window to look at.
+  /// Whether a departure has a new window to test.
   [[nodiscard]] bool is_due(const Departure& departure) const;
-  /// Weighs that window, and says whether the lane has now shown itself to be back.
+  /// Tests that window, and returns whether the lane is now back at its first baseline.
   [[nodiscard]] bool weigh_return(std::size_t lane, Conversion conversion);
-  /// Whether the first feature has changed to `after`, and that is where it left from.
+  /// Whether the first feature's change to `after` returns it to its first baseline.
   [[nodiscard]] bool leads_home(std::size_t lane, float after, Conversion conversion) const;
-  /// A size is slow to show where it has gone. If one that left has come part of the way back over
-  /// the last `length` values, for how many more it may yet prove to be a return; otherwise zero.
+  /// A size feature takes long to estimate. If one has moved towards its first baseline over the
+  /// last `length` values, returns how many more values to wait for a full return; otherwise zero.
   [[nodiscard]] std::uint64_t patience(std::size_t lane, std::uint64_t length,
                                        Conversion conversion) const;
-  /// Takes up the first baseline again. Whatever else is still amiss is then a change of its own.
+  /// Restores the first baseline. Any remaining difference is then detected as a new change.
   void go_home(std::size_t lane);
   /// Makes the present regime the first baseline.
   void stay(std::size_t lane);
 
-  /// Takes over a lane of another stream's. Requires: lanes are taken over in order.
+  /// Copies a lane from another Regimes. Requires: lanes are copied in order.
   void inherit(std::size_t lane, const Regimes& old, std::size_t old_lane);
 
   void persist(state::Archive& archive);

@@ -9,8 +9,8 @@
 
 namespace pairstream::drift {
 
-/// Watches how far two sensors swing the same way. That measures their correlation whatever their
-/// units and tails, and a whole block of it takes four bit counts.
+/// Watches how often two sensors are on the same side of their recent means. That measures their
+/// correlation whatever their units and tails, and costs four bit counts per block.
 ///
 /// It watches all pairs up to 65 columns, and beyond that each column with the 32 on either side,
 /// so that time and memory stay linear.

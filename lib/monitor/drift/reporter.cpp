@@ -9,7 +9,7 @@ namespace {
 
 /// An alarm also names the sensors that are this near to an alarm of their own.
 constexpr float naming_strength = 0.7F;
-/// No onset is known better than this many rows.
+/// The minimum uncertainty of an onset, in rows.
 constexpr double least_doubt = 16;
 /// The pause after an alarm doubles, up to this many times the first, while a change is spreading.
 constexpr double longest_pause = 8;
@@ -54,8 +54,8 @@ void raise_habit(const Finding& finding, double share, std::vector<Event>& event
 
 void Reporter::report(const News& news, const SensorWatch& sensors, const Context& context,
                       std::vector<Event>& events) {
-  // A machine that stops or starts takes several sensors to or from a constant at once. A young
-  // stream has not had the time to show that it does so every day.
+  // A machine that stops or starts takes several sensors to or from a constant at once. In a young
+  // stream this may be a normal duty cycle that has not been seen yet.
   const bool may_be_duty =
       context.may_show_new_states() && std::ranges::count_if(news.findings, &Finding::switches) > 1;
   for (const Source source : news.returns) {
@@ -137,9 +137,9 @@ bool Reporter::is_part_of_last_alarm(const Waiting& waiting, const Context& cont
   const double ages =
       (static_cast<double>(context.row) - onset) + (static_cast<double>(alarm_row_) - first);
   const double doubt = context.constants->onset_doubt * ages;
-  // When a creep began is hardly known, so two are one change if they overlap in time.
+  // The onset of a gradual change is very uncertain, so two are merged if they overlap in time.
   if (finding.creeps && alarm_crept_) return onset < static_cast<double>(alarm_row_) + 2 * doubt;
-  // Better an event too many than a second failure that is never named.
+  // Keep the range narrow: a duplicate event costs less than an unreported second failure.
   return onset > first - least_doubt - doubt && onset < first + least_doubt + doubt / 2;
 }
 
@@ -156,7 +156,7 @@ std::vector<Reporter::Waiting> Reporter::take_due(const Context& context) {
 
 void Reporter::raise(std::vector<Waiting> due, const SensorWatch& sensors, const Context& context,
                      std::vector<Event>& events) {
-  // A habit that has lasted too long is news, however often it has come.
+  // A habit that has lasted too long is reported as a new drift, not as a repeat.
   const auto times = [](const Waiting& each) { return each.is_habit ? 1 : each.visits; };
   const auto weight = [](const Waiting& each) {
     return std::pair(each.finding.strength, each.finding.severity);

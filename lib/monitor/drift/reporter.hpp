@@ -10,8 +10,9 @@
 
 namespace pairstream::drift {
 
-/// Turns findings into events. One change shows in many sensors and pairs, the weaker ones later,
-/// and this is what makes one drift of it. It holds back what may be a habit or a recovery.
+/// Turns findings into events. One change appears in many sensors and pairs, later in the weaker
+/// ones, and this class merges them into one drift. It holds back what may be a habit or a
+/// recovery.
 ///
 /// Its events have no `row`, and their onsets count known-good rows too.
 class Reporter {
@@ -25,11 +26,11 @@ class Reporter {
     bool is_habit = false;
   };
 
-  /// Whether `report` has anything to do, news or none.
+  /// Whether `report` has work to do even if there is no news.
   [[nodiscard]] bool is_due(std::uint64_t row) const { return row >= due_; }
   void report(const News& news, const SensorWatch& sensors, const Context& context,
               std::vector<Event>& events);
-  /// Makes due all that waits, but for habits.
+  /// Makes the waiting findings due, except habits and possible recoveries.
   void hurry();
 
   /// Whether a change of this source has been reported, and has not ended.
@@ -59,7 +60,7 @@ class Reporter {
   std::uint64_t alarm_row_ = 0;  ///< Of the last alarm, like the next three; zero after a recovery.
   std::uint64_t alarm_onset_ = 0;
   bool alarm_crept_ = false;
-  std::uint64_t pause_ = 0;  ///< Rows for which what follows it is gathered into one event.
+  std::uint64_t pause_ = 0;  ///< Findings in this many rows after it are merged into one event.
 };
 
 }  // namespace pairstream::drift

@@ -6,8 +6,8 @@
 
 namespace pairstream::drift {
 
-/// How many times the longest of `seen` waits a further one may last by chance. Of n waits with an
-/// exponential tail, the longest has a surprise of about log n.
+/// The factor by which a new wait may exceed the longest of `seen` earlier waits by chance. Of n
+/// waits with an exponential tail, the longest has a surprise of about log n.
 [[nodiscard]] inline double chance_stretch(std::uint64_t seen, float surprise) {
   return 1 + surprise / std::log(static_cast<double>(seen) + 1);
 }
@@ -39,7 +39,7 @@ struct Runs {
     alarmed = false;
   }
 
-  /// Whether the run is well on its way to an alarm.
+  /// Whether the run is over twice the longest earlier one, and so may become an alarm.
   [[nodiscard]] bool suspicious() const { return count >= fewest && length > 2 * (longest + 2); }
 };
 

@@ -48,7 +48,7 @@ Rules SensorWatch::rules(std::size_t j, const Context& context) const {
 
   const Series levels = series(j, level);
   const multiscale::Reference finest = levels.reference(0);
-  // For how many readings a shock is felt, up to a window.
+  // The number of readings that a shock affects, up to one window.
   const auto window = static_cast<float>(levels.length({0}));
   const float memory =
       window * (finest.variance < noise.swing_power ? finest.variance / noise.swing_power : 1);
@@ -83,7 +83,7 @@ Alarm SensorWatch::strongest(std::size_t j, std::size_t scales, const Context& c
 }
 
 float SensorWatch::jump_limit(std::size_t j, const Context& context) const {
-  constexpr std::uint64_t fewest_readings = 384;  // The range of fewer may be narrow by luck.
+  constexpr std::uint64_t fewest_readings = 384;  // With fewer, the range may be narrow by chance.
   const Sensor& sensor = sensors_[j];
   if (sensor.intake.taken < fewest_readings) return std::numeric_limits<float>::infinity();
   return context.caution *
@@ -91,8 +91,8 @@ float SensorWatch::jump_limit(std::size_t j, const Context& context) const {
                   context.constants->smallest_jump * std::sqrt(sensor.noise.swing_power));
 }
 
-// A shift that only just reaches a limit is found half of the time, and limits move, so more is
-// added. A reference that has not settled gives it only one chance, and then learns it.
+// A shift equal to the limit is detected only half of the time, and limits vary, so a margin is
+// added. It is larger for an unsettled reference, which learns a shift that it misses at first.
 double SensorWatch::detectable_shift(std::size_t j, const Context& context) const {
   const Intake& intake = sensors_[j].intake;
   if (!intake.is_open()) {

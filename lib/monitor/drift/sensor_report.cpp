@@ -5,7 +5,7 @@
 
 #include "monitor/drift/sensor_watch.hpp"
 
-// What a SensorWatch says about a change and about itself. Nothing here decides whether to alarm.
+// How a SensorWatch describes a change and its own state. Nothing here decides whether to alarm.
 namespace pairstream::drift {
 
 using multiscale::Series;
@@ -34,7 +34,7 @@ Finding SensorWatch::begin_finding(std::size_t j, std::uint64_t length,
   const Sensor& sensor = sensors_[j];
   Finding finding{.source = {Aspect::readings, j},
                   .onset = onset_of(sensor.intake.rows_of(length), context.row)};
-  // What has gone on for much of a new regime's life is the rest of the change that began it.
+  // A change that spans over a third of a new regime continues the change that began the regime.
   finding.continues = away(j) && sensor.intake.is_open() && 3 * length > sensor.intake.taken;
   return finding;
 }
@@ -44,7 +44,7 @@ Finding SensorWatch::describe_level(std::size_t j, double before, double after,
   const Sensor& sensor = sensors_[j];
   const Intake& intake = sensor.intake;
   const double change = std::abs(after - before);
-  // For a sensor that wanders far, the noise of the moment is the better measure.
+  // For a sensor that wanders far, short-term noise is a better scale than the standard deviation.
   const double noise =
       intake.is_open()
           ? std::min(sigma(j), 2 * intake.unit() * std::sqrt(memory_(j, held::swing_power)))
@@ -54,7 +54,7 @@ Finding SensorWatch::describe_level(std::size_t j, double before, double after,
   finding.before = before;
   finding.after = after;
   finding.severity = in_sigmas(change, noise);
-  // Levels on one side whose readings overlap are one place too.
+  // Two levels on the same side of the baseline also count as one place if their readings overlap.
   finding.place = {false, after, std::max(same_size * size, std::min(2.5 * noise, 0.75 * size))};
   if (away(j) && intake.is_open()) {
     // Wear shows as one small shift after another, each farther out.
@@ -73,7 +73,7 @@ Finding SensorWatch::describe_alarm(std::size_t j, const Alarm& alarm,
   std::uint64_t length = changed.length(stretch);
   Finding finding;
   if (alarm.feature == level) {
-    // A step that was held back has long been on one side of its mean, as a creep has.
+    // A step that was held back has long been on one side of its mean, so it would look gradual.
     const bool was_held_back = state_changed_at_ != 0 && context.row < 2 * context.young_rows();
     const auto creep = was_held_back ? std::nullopt : changed.creep_length(alarm.stretch);
     length = std::max(length, creep.value_or(0));
@@ -116,7 +116,7 @@ Finding SensorWatch::describe_size(std::size_t j, std::size_t feature, std::uint
   }
   finding.kind = dynamics ? DriftKind::dynamics : DriftKind::spread;
   finding.before = dynamics ? mean_size * step : sigma(j);
-  // A sensor that had lain still has no size to scale.
+  // A sensor that was constant has no earlier size to multiply.
   const Series sizes = series(j, feature);
   finding.after =
       finite(finding.before > 0 && log_factor != 0
@@ -146,9 +146,9 @@ Finding SensorWatch::describe_stuck(std::size_t j, const Context& context) const
           .onset = onset_of(rows, context.row),
           .before = before,
           .after = intake.last,
-          // It has lost all of its spread, which is a distance of one.
+          // Losing all of its spread counts as a distance of one standard deviation.
           .severity = finite(std::hypot(1, in_sigmas(change, sigma(j)))),
-          // Freezes are all alike, whatever value each happens to hold.
+          // A sensor that sticks without a jump is in the same state whatever value it holds.
           .place = intake.jumped ? Place{false, intake.last, same_size * change} : Place{true},
           .switches = intake.jumped || intake.is_discrete};
 }
@@ -167,8 +167,8 @@ Finding SensorWatch::describe_left_rest(std::size_t j, const Context& context) c
   return finding;
 }
 
-// The variance of a reading is that of its swing plus that of the mean that it swings about, less a
-// little that the two share.
+// The variance of a reading is that of its swing plus that of its recent mean, corrected for a
+// small overlap between the two.
 double SensorWatch::sigma(std::size_t j) const {
   constexpr double overlap = 1.06;
   if (!sensors_[j].intake.is_open()) return 0;
@@ -192,7 +192,8 @@ std::uint64_t SensorWatch::longest_window(std::size_t j) const {
 SensorWatch::Home SensorWatch::present_baseline(std::size_t j, const Context& context) const {
   const Intake& intake = sensors_[j].intake;
   if (!intake.is_open()) return {.mean = intake.opening.rest};
-  // The keenest windows are the first to stop crossing, so their mean has the least wear in it.
+  // Use the scale with the tightest limit. It is the first to stop learning when wear begins, so
+  // its mean contains the least wear.
   const Series levels = series(j, level);
   const std::size_t keenest = levels.scale_that_shows(0, true, rules(j, context)[level]);
   return {.mean = intake.in_own_units(levels.reference(keenest).mean),

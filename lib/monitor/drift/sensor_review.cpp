@@ -4,8 +4,8 @@
 
 #include "monitor/drift/sensor_watch.hpp"
 
-// What a SensorWatch looks at only now and then: how noisy a sensor is, whether it has trended from
-// the start, and whether what has been learned of it still fits.
+// A SensorWatch's periodic checks: how noisy a sensor is, whether it has trended from the start,
+// and whether its references still fit.
 namespace pairstream::drift {
 
 using multiscale::kept_blocks;
@@ -26,7 +26,7 @@ void SensorWatch::review(std::size_t j, const Context& context, News& news) {
   Sensor& sensor = sensors_[j];
   const Series levels = series(j, level);
   const Series swings = series(j, spread);
-  // Chance puts a few of a Gaussian sensor's steps past the cap, and one of any number.
+  // Allow for the steps that pass the cap by chance: 0.2% for a Gaussian sensor, plus one.
   const float calm = 0.002F + 1 / (memory_(j, held::steps) + 1);
   const Noise noise{swings.has({0}) ? swings.mean(swings.stretch_within(long_review))
                                     : memory_(j, held::swing_power),
@@ -44,21 +44,22 @@ void SensorWatch::review(std::size_t j, const Context& context, News& news) {
   if (sensor.creeping_until == 0 && has_trended(j, context)) {
     accept_trend(j, context, news);
   } else if (age >= sensor.creeping_until && age < sensor.creeping_until + long_review) {
-    // The creep may have ended. If not, it is found again, as more of the same.
+    // The gradual change may have ended, so relearn. If not, it is found again as a continuation.
     forget(j);
   } else if (std::has_single_bit(age)) {
-    // If the later half of the regime would fit into one standard deviation of the whole, what was
-    // learned early on was junk or a transient.
+    // If the range of the regime's later half is under one standard deviation of the whole, the
+    // early readings were invalid or a transient, so relearn.
     const float range = std::exchange(sensor.extremes.later_half, {}).width();
     if (range < context.constants->stale_range * std::sqrt(levels.reference(0).variance)) forget(j);
   }
-  // Floats cannot follow a sensor that has gone far from its origin, or is far finer than its unit.
+  // Restart if floats lack the precision: the sensor is far from its origin, or varies by far less
+  // than its unit.
   const bool is_fine = !sensor.intake.is_discrete && noise.swing_power < 1e-6F;
   if (sensor.intake.is_open() && (std::abs(levels.mean({0})) > 1e5F || is_fine)) restart(j);
 }
 
-// A random walk's strides account for its variance, but those of a trend are far too short. And
-// unlike a cycle, a trend has never turned.
+// A trend has far more variance, relative to its strides, than a random walk has. Unlike a cycle,
+// it has also never changed direction.
 bool SensorWatch::has_trended(std::size_t j, const Context& context) const {
   const Sensor& sensor = sensors_[j];
   if (static_cast<float>(sensor.intake.taken) < shortest_trend * context.caution) return false;
@@ -83,8 +84,8 @@ void SensorWatch::accept_trend(std::size_t j, const Context& context, News& news
   Sensor& sensor = sensors_[j];
   const Intake& intake = sensor.intake;
   const float now = series(j, level).mean({0});
-  // The standard deviation of a trend grows without end, so its noise stands in. A swing holds up
-  // to 20 readings' worth of the slope, and a step one.
+  // The standard deviation of a trend grows without bound, so use its noise instead. Subtract the
+  // slope, which adds up to 20 readings' worth to a swing and one reading's worth to a step.
   const float slope = (now - sensor.first_level) / static_cast<float>(intake.taken);
   const float steps = memory_(j, held::step_power);
   const double noise =

@@ -49,7 +49,7 @@ void SensorWatch::update(Rows block, const Context& context, News& news) {
   for (std::size_t j = 0; j < sensors_.size(); ++j) {
     Sensor& sensor = sensors_[j];
     if (context.block() % 4 == 0) sensor.extremes.learn(series(j, level), context.known_good);
-    // Any jump parts these two blocks by about half of its least size.
+    // A cheap filter: any jump separates these two blocks by about half of the smallest jump.
     const float gap = regimes_[level].block(j, 0, 0) - regimes_[level].block(j, 1, 6);
     if (gap * gap > least_jump * least_jump * sensor.noise.swing_power && !context.known_good)
       test_jump(j, context, news);
@@ -155,7 +155,7 @@ void SensorWatch::test_jump(std::size_t j, const Context& context, News& news) {
   const float before = Extremes::level_before(levels);
   const float after = levels.mean(Extremes::after);
   const Range range = sensors_[j].extremes.range();
-  // The way back from an excursion that was too short to report is no jump.
+  // A return from an excursion that was too short to report is not a jump.
   const float margin = context.caution * context.constants->jump_margin * range.width();
   if (range.distance_to(after) < std::max(margin, range.distance_to(before))) return;
   Finding finding = describe_level(j, intake.in_own_units(before), intake.in_own_units(after),
@@ -186,7 +186,7 @@ void SensorWatch::test_returns(News& news) {
 }
 
 void SensorWatch::go_home(std::size_t j, News& news) {
-  // What the features' running means are taken to be worth, once they are set from the references.
+  // The weight, in readings, of the features' running means when they are set from the references.
   constexpr float resumed_readings = 64;
   const Conversion to_home = conversion(j);
   regimes_.go_home(j);
@@ -211,8 +211,8 @@ void SensorWatch::return_to_rest(std::size_t j, const Context& context, News& ne
   regimes_.stay(j);
   sensors_[j].home = {};
   news.returns.emplace_back(Aspect::readings, j);
-  // A young sensor that was constant, came alive and is constant again has a duty cycle. The live
-  // state has more to show, so that is the one to watch, and the constant is a state it sticks in.
+  // A young sensor that was constant, varied and is constant again has a duty cycle. The varying
+  // state is more informative, so it becomes the baseline, and the constant is treated as stuck.
   intake.repeats.alarmed =
       intake.is_open() && (context.known_good || context.may_show_new_states());
   if (intake.repeats.alarmed) {
@@ -237,7 +237,7 @@ void SensorWatch::leave(const Finding& finding, std::size_t feature, float befor
   regimes_.leave(j, feature, before, after, rules(j, context));
   news.findings.push_back(finding);
   if (finding.creeps) {
-    // It has no new level to be learned, so its windows take in the creep.
+    // A gradual change has no new level to learn, so the references absorb it instead.
     regimes_[level].trust(j);
     constexpr std::uint64_t shortest_creep = 8192;
     sensor.creeping_until =

@@ -16,7 +16,8 @@
 
 namespace pairstream::drift {
 
-/// Watches the level, roughness and spread of every sensor, side by side.
+/// Watches three features of every sensor: its level, its roughness (squared steps) and its spread
+/// (squared swings, which are distances from the recent mean).
 class SensorWatch {
  public:
   enum Feature : std::size_t { level, roughness, spread };
@@ -32,10 +33,10 @@ class SensorWatch {
     float steps = 0;
   };
 
-  /// How noisy a sensor is. A change would alter this at once, so it is used one review late.
+  /// How noisy a sensor is. It is used one review late, so a change cannot widen its own limit.
   struct Noise {
     float swing_power = 0;
-    float wildness = 0;  ///< Beyond a Gaussian sensor's.
+    float wildness = 0;  ///< The share of steps past the cap, beyond a Gaussian sensor's.
   };
 
   struct Sensor {
@@ -45,8 +46,8 @@ class SensorWatch {
     Noise next_noise;
     std::uint64_t review_at = 0;  ///< A count of the regime's values; zero before its first.
     float first_level = 0;        ///< Of the regime, in its units.
-    /// Zero unless the regime has crept. Up to this count of values, it is taken to be creeping
-    /// still.
+    /// Zero unless the regime has had a gradual change. That change is assumed to continue up to
+    /// this count of values.
     std::uint64_t creeping_until = 0;
     std::uint64_t gaps = 0;          ///< Rows in the short gaps since their share was last taken.
     std::uint64_t gaps_counted = 0;  ///< The count of readings at that time.
@@ -57,9 +58,9 @@ class SensorWatch {
 
   /// Requires: checked rows, and a block of them at most.
   void update(Rows block, const Context& context, News& news);
-  /// Judges the newest readings on their own, since no more will come.
+  /// Tests the newest readings without waiting for a full window, since no more will come.
   void finish(const Context& context, News& news) const;
-  /// So that no long window joins the rows that follow to those before.
+  /// Marks a break, so that no long window spans it.
   void interrupt();
   /// Requires: a checked map.
   void inherit(const SensorWatch& old, ColumnMap columns);
@@ -73,7 +74,7 @@ class SensorWatch {
   [[nodiscard]] std::size_t dimension() const { return sensors_.size(); }
   [[nodiscard]] bool armed(std::size_t j) const;
   [[nodiscard]] bool has_baseline(std::size_t j) const { return away(j) || armed(j); }
-  /// How near the sensor is to an alarm; over one, it is past it.
+  /// The sensor's largest deviation as a multiple of its limit. Over one is an alarm.
   [[nodiscard]] float strength(std::size_t j, const Context& context) const {
     return strongest(j, all_scales, context).excess;
   }
@@ -89,7 +90,7 @@ class SensorWatch {
   /// A regime's first review comes as soon as it has two windows.
   static constexpr std::uint64_t first_review = 40;
 
-  // sensor_watch.cpp: a block's way, and the changes of regime.
+  // sensor_watch.cpp: processing a block, and changes of regime.
   void take_slowly(std::size_t j, Rows block, float jump_power, const Context& context, News& news);
   void act_on(const Taken& taken, std::size_t j, const Context& context, News& news);
   void advance_windows(const Context& context);
@@ -111,7 +112,7 @@ class SensorWatch {
   [[nodiscard]] float jump_limit(std::size_t j, const Context& context) const;
   [[nodiscard]] double detectable_shift(std::size_t j, const Context& context) const;
 
-  // sensor_review.cpp: what is looked at only now and then.
+  // sensor_review.cpp: periodic checks.
   void review(std::size_t j, const Context& context, News& news);
   [[nodiscard]] bool has_trended(std::size_t j, const Context& context) const;
   void accept_trend(std::size_t j, const Context& context, News& news);
@@ -123,7 +124,7 @@ class SensorWatch {
   [[nodiscard]] bool has_held(std::size_t j, std::uint64_t length) const;
   [[nodiscard]] float step_variance(std::size_t j) const;
 
-  // sensor_report.cpp: what to say.
+  // sensor_report.cpp: describing a change.
   [[nodiscard]] Finding describe_alarm(std::size_t j, const Alarm& alarm,
                                        const Context& context) const;
   [[nodiscard]] Finding describe_level(std::size_t j, double before, double after,

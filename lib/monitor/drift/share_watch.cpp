@@ -66,7 +66,7 @@ void ShareWatch::accept(std::size_t lane, const Alarm& alarm, const Context& con
   }
   const bool of_pair = sources_[lane].aspect == Aspect::relation;
   if (!of_pair && after < before && regimes_.departure(lane) == nullptr) {
-    regimes_.restart(lane);  // To report more often than at first is no fault.
+    regimes_.restart(lane);  // Fewer gaps than at first is not a fault.
     return;
   }
   Finding finding{.source = sources_[lane],

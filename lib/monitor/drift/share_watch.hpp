@@ -18,7 +18,7 @@ class ShareWatch {
   ShareWatch(std::vector<Source> sources, std::size_t rows_a_block, const Context& context);
 
   [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
-  /// Gives a source its value for the block that is ending. One that is given none waits.
+  /// Sets a source's value for the block that is ending. A source with no value skips the block.
   void put(std::size_t lane, float value) { regimes_[0].put(lane, value); }
   /// Requires: the context's row ends a block.
   void end_block(const Context& context, News& news);

@@ -15,7 +15,7 @@ namespace {
 
 /// A larger step is reported at once.
 constexpr double largest_state_change = 8;
-/// The share of the stream's youth for which the steps must last.
+/// The steps must last for this share of Context::young_rows().
 constexpr float trial_share = 0.4F;
 /// Steps are looked for in this many of the last rows.
 constexpr double step_search_rows = 128;
@@ -78,8 +78,8 @@ bool SensorWatch::has_held(std::size_t j, std::uint64_t length) const {
   return levels.scatter(since.scale, 0, since.blocks) < chance + change * change / 200;
 }
 
-// Roughly, that of the difference between neighbouring windows if the state stays the same. The
-// level's reference cannot tell, for it may hold several states already.
+// Roughly the variance of the difference between adjacent windows within one operating state. The
+// level's reference cannot give it, because it may already cover several states.
 float SensorWatch::step_variance(std::size_t j) const {
   const float swings = sensors_[j].noise.swing_power;
   const float steps = memory_(j, simd::feature_field::step_power);

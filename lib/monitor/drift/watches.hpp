@@ -11,7 +11,7 @@
 
 namespace pairstream::drift {
 
-/// All that is watched of one stream since its baseline began. Its events have no `row`, and their
+/// All the watches of one stream since its baseline began. Its events have no `row`, and their
 /// onsets are in its own rows.
 class Watches {
  public:
@@ -19,7 +19,7 @@ class Watches {
 
   /// Requires: checked rows, in whole blocks unless they are the last.
   void update(Rows rows, bool known_good, std::vector<Event>& events);
-  /// Says what there is to say if no more rows come.
+  /// Appends the events that are due if the stream ends here.
   void finish(std::vector<Event>& events);
   void interrupt() { sensors_.interrupt(); }
   /// Takes over what `old` knows of the sensors and pairs that stay. Requires: a checked map.

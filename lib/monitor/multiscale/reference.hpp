@@ -4,7 +4,8 @@
 
 namespace pairstream::multiscale {
 
-/// What the earlier windows of one length looked like. Successive windows overlap by 3/4.
+/// Statistics of the earlier windows of one length. Successive windows overlap by 3/4. A reference
+/// is armed once it has enough windows to set a limit.
 struct Reference {
   float count = 0;
   float mean = 0;
@@ -14,7 +15,7 @@ struct Reference {
 
   [[nodiscard]] bool armed() const { return count >= simd::fewest_windows; }
 
-  /// How many independent windows the variance is worth.
+  /// The effective number of independent windows behind the variance (its degrees of freedom).
   [[nodiscard]] float freedom() const {
     const float ratio = variance > 2 * stride ? stride / variance : 0.5F;
     return 1 + simd::worth_per_stride * ratio * count;

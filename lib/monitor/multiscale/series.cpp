@@ -11,7 +11,7 @@ namespace {
 constexpr float never = std::numeric_limits<float>::infinity();
 
 constexpr float least_surprise = 4;
-/// Beyond this length, a larger share of the false alarms would buy little.
+/// Surprise is not reduced further for longer windows, since that would gain little.
 constexpr float longest_favoured = 512;
 /// A window that is nearer to its mean is not worth testing.
 constexpr float fewest_sigmas = 2.8F;
@@ -22,7 +22,7 @@ float surprise_at(float length, const Strictness& strictness) {
                   least_surprise);
 }
 
-/// Student's tail, (1 + t^2 / nu)^(-nu / 2), solved for t. The 2 pays for the error of the mean.
+/// Student's tail, (1 + t^2 / nu)^(-nu / 2), solved for t. The + 2 allows for the mean's error.
 float student_sigmas(float surprise, float freedom) {
   constexpr float largest_exponent = 40;  // Keeps it finite.
   return std::sqrt((freedom + 2) * std::expm1(std::min(2 * surprise / freedom, largest_exponent)));
@@ -44,7 +44,7 @@ float bounded(float distance, float mean, bool upwards) {
   return std::abs(std::sin(angle) * std::sin(angle) - mean);
 }
 
-/// How far out a window is that is as rare as a Gaussian one at that many deviations.
+/// The deviation that is as rare, for this shape, as `sigmas` standard deviations of a Gaussian.
 float shaped(float sigmas, const Reference& reference, bool upwards, const Strictness& strictness) {
   const float distance = sigmas * std::sqrt(std::abs(reference.variance));
   if (strictness.shape == Shape::size) return skewed(distance, reference.mean, upwards);
@@ -61,7 +61,7 @@ float chance_limit(const Reference& reference, float length, bool upwards,
       std::max(std::sqrt(2 * surprise),
                student_sigmas(std::max(surprise - allowance, least_surprise), reference.freedom()));
   if (strictness.shape == Shape::size && upwards && reference.mean > 0) {
-    // Against the squared steps of white noise. Noise that comes in spells has a longer tail.
+    // Relative to the squared steps of white noise. Noise that comes in bursts has a longer tail.
     const float dispersion = reference.variance * length / (3 * reference.mean * reference.mean);
     sigmas *= std::pow(std::max(dispersion, 1.F), strictness.dispersion);
   }
@@ -89,7 +89,7 @@ float limit(const Reference& reference, float length, bool upwards, const Strict
     if (upwards && reference.count >= simd::fewest_for_ceiling && length >= shortest_for_ceiling)
       chance = std::min(chance, strictness.ceiling * reference.mean);
   }
-  // Nearly the larger of the two, but a change that only just passes both is not enough.
+  // A smooth maximum of the chance limit and the floor, a little above both where they are close.
   const double sure = chance + rare + strictness.grain / length;
   const double both =
       std::sqrt(std::hypot(sure * sure, double{strictness.floor} * strictness.floor));
@@ -102,7 +102,7 @@ Screen screen_for(const Strictness& strictness, std::size_t block_length) {
       .power_per_scale = 2 * strictness.surprise_per_log_length * std::numbers::ln2_v<float>,
       .least_power = 2 * surprise_at(longest_favoured, strictness)};
   if (strictness.shape == Shape::size) {
-    screen.most_power_down = 10;  // Any nearer limit gives way to this.
+    screen.most_power_down = 10;  // Caps `power` for downward deviations.
     screen.ceiling = strictness.ceiling;
   }
   return screen;
@@ -218,7 +218,8 @@ Stretch Series::changed_stretch(Stretch found) const {
 }
 
 std::optional<std::uint64_t> Series::creep_length(Stretch found) const {
-  // It has long been on one side of its mean, and the older window had come much of the way.
+  // The series has long been on one side of its mean, and the older window already had this share
+  // of the deviation.
   constexpr float part_of_the_way = 0.35F;
   const float now = deviation(found);
   for (std::size_t k = found.scale + (found.blocks > window_blocks ? 1 : 0); k < scales(); ++k) {

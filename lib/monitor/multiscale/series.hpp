@@ -13,24 +13,25 @@ namespace pairstream::multiscale {
 enum class Shape {
   level,  ///< Nearly as a Gaussian variable.
   size,   ///< Never negative, and skewed as a variance is.
-  share   ///< From zero to one, as the mean of some tosses of a coin.
+  share   ///< From zero to one, like a binomial proportion.
 };
 
-/// How hard a series is to alarm.
+/// The settings that determine a series' alarm limit.
 struct Strictness {
   float surprise = 0;  ///< -log of the chance of a false alarm that a window of 16 values may have.
-  float surprise_per_log_length = 0;  ///< Longer windows are fewer, so each may have more.
-  /// Student's limit binds only while a reference is uncertain, which passes, so it is asked for
-  /// this much less surprise; and for the next less again, for each e-fold that the count lacks of
-  /// 300.
+  /// Surprise removed per e-fold of length, as there are fewer long windows.
+  float surprise_per_log_length = 0;
+  /// Student's limit matters only while the reference is uncertain, which is temporary, so its
+  /// surprise is reduced by `allowance`. It is further reduced by `young_allowance` for each e-fold
+  /// by which the reference's count is below 300.
   float allowance = 0;
   float young_allowance = 0;
-  float widening = 1;  ///< Of the limit that chance gives.
+  float widening = 1;  ///< Multiplies the limit for chance variation.
 
-  float tail_weight = 0;  ///< Times how far the peak lies beyond a Gaussian one, is added.
-  /// As in Bernstein's inequality, rare events add a term that falls as one over the length. This
-  /// is what a few discrete events add to the sum of a window's values, and the next is the same
-  /// for large shocks.
+  float tail_weight = 0;  ///< The limit grows by this times the peak's excess over a Gaussian peak.
+  /// As in Bernstein's inequality, rare events add a term that falls as one over the length.
+  /// `grain` is what a few quantisation steps add to the sum of a window's values, and `shocks` is
+  /// the same for large shocks.
   float grain = 0;
   float shocks = 0;
   float floor = 0;  ///< A smaller change is not worth an alarm, however certain it is.
@@ -40,9 +41,9 @@ struct Strictness {
   /// A long window of a size that is this many times its mean is an alarm, however little is known.
   float ceiling = std::numeric_limits<float>::infinity();
 
-  /// A window must deviate by more than its blocks' unusual scatter, as a lasting change does and a
-  /// burst does not. One that is shorter than this must be steadier in proportion. Zero asks
-  /// nothing.
+  /// A window's deviation must exceed the unusual scatter of its blocks, which holds for a lasting
+  /// change but not for a burst. A window shorter than this must exceed it by proportionally more.
+  /// Zero turns the test off.
   float burst_length = 0;
 };
 
@@ -59,15 +60,16 @@ struct Excess {
 };
 
 /// The distance from the reference's mean, upwards or downwards, that a window of `length` values
-/// passes by chance as seldom as `strictness` asks. Infinite until the reference is armed.
+/// exceeds by chance as rarely as `strictness` requires. Infinite until the reference is armed,
+/// except for a size's ceiling.
 [[nodiscard]] float limit(const Reference& reference, float length, bool upwards,
                           const Strictness& strictness);
 
-/// Lets through every window that is past its limit, for series whose finest blocks are this long.
+/// A cheap filter that passes every window beyond its limit, for this length of the finest blocks.
 [[nodiscard]] Screen screen_for(const Strictness& strictness, std::size_t block_length);
 
-/// A view of one series' windows, which tests each against earlier windows of the same length. So
-/// dependence, cycles and wander set the limits themselves.
+/// A view of one series' windows, which tests each against earlier windows of the same length. The
+/// limits therefore adapt to dependence, cycles and wander.
 class Series {
  public:
   Series(const Windows& windows, std::size_t series) : windows_(&windows), series_(series) {}
@@ -100,12 +102,12 @@ class Series {
 
   /// Zero for a stretch that is not full or not steady.
   [[nodiscard]] float excess(Stretch stretch, const Strictness& strictness) const;
-  /// Of the stretches of the first `scales` scales, those that are far from their mean.
+  /// The stretch that is farthest beyond its limit, among the first `scales` scales.
   [[nodiscard]] Excess strongest(std::size_t scales, const Strictness& strictness) const;
 
   /// The stretch over which a step best explains the deviation of `found`, by likelihood.
   [[nodiscard]] Stretch changed_stretch(Stretch found) const;
-  /// If the deviation of `found` crept up, for how many values it has been doing so.
+  /// If the deviation of `found` grew gradually, the number of values over which it grew.
   [[nodiscard]] std::optional<std::uint64_t> creep_length(Stretch found) const;
   /// The longest stretch that is full and at most `most` values long, or else the shortest.
   [[nodiscard]] Stretch stretch_within(std::uint64_t most) const;

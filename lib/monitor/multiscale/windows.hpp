@@ -20,14 +20,15 @@ struct Layout {
   std::size_t scales = 0;
 };
 
-/// The block means of many series, side by side, at several scales: two blocks of a scale make one
-/// of the next. Each scale keeps two windows. The newer is under test, and the older is learned.
+/// The block means of many series at several scales: two blocks of a scale make one of the next.
+/// Each scale keeps two windows. The newer is tested, and the older is learned.
 ///
-/// What is learned becomes trusted only when the series crosses its trusted mean. So wander that
-/// comes back widens the limits, while a one-way departure, however slow, never does.
+/// Each scale has two references: `learned`, which takes every window, and `trusted`, which sets
+/// the limits. The first is copied to the second only when the series crosses the trusted mean. So
+/// wander that comes back widens the limits, but a one-way change, however slow, does not.
 ///
 /// All series share one clock, but a block ends only once it has most of its values, so the windows
-/// of a series that has few take longer to fill.
+/// of a series with many missing values take longer to fill.
 class Windows {
  public:
   Windows(std::size_t series, Layout layout)
@@ -45,7 +46,7 @@ class Windows {
 
   /// After a break in a series, so that no window of the scales from `first` up to `end` spans it.
   void interrupt(std::size_t series, std::size_t first, std::size_t end);
-  /// Trusts what a series has learned, without waiting for it to cross its mean.
+  /// Copies a series' learned references to its trusted ones, without waiting for a crossing.
   void trust(std::size_t series);
   /// Forgets all that a series has learned, and its blocks but for those of `kept_scales` scales.
   void forget(std::size_t series, std::size_t kept_scales);
