@@ -6,7 +6,7 @@ namespace pairstream::pipeline {
 namespace {
 
 std::size_t bytes_of_record(std::string_view name, const KeyRecord& key) {
-  constexpr std::size_t nodes = 512;  // Of two trees and of the filter, on the heap.
+  constexpr std::size_t nodes = 512;  // Heap overhead of two tree nodes and the filter.
   return nodes + 2 * name.size() + sizeof(key) + (key.sequence ? (*key.sequence)->bytes() : 0);
 }
 

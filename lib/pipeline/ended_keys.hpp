@@ -13,11 +13,11 @@
 
 namespace pairstream::pipeline {
 
-/// The keys that are out of service, in the order in which they give way at the memory cap. One
-/// that gives way leaves a record, which gives way in its turn.
+/// The keys that have failed or been removed, in the order in which they are evicted at the memory
+/// cap. An evicted key leaves a small KeyRecord, which may be evicted later too.
 class EndedKeys {
  public:
-  /// Those that are still whole.
+  /// The ended keys that have not been evicted.
   [[nodiscard]] std::size_t size() const { return whole_.size(); }
   [[nodiscard]] const std::string& oldest() const { return whole_.begin()->second; }
   void add(std::string_view name, const KeyRecord& key) { whole_.emplace(key.ended_row, name); }
@@ -32,7 +32,7 @@ class EndedKeys {
   void forget_record(std::string_view name);
   void forget_oldest_record() { forget_record(std::string(recorded_.begin()->second)); }
 
-  /// Saves the records. The whole keys are added again as they load.
+  /// Saves the records. Keys that were not evicted are added again as they load.
   void persist(state::Archive& archive);
 
  private:

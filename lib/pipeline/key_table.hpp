@@ -20,7 +20,7 @@
 
 namespace pairstream::pipeline {
 
-/// A lock that belongs to a value: the value's copy gets a lock of its own.
+/// A mutex for a copyable class: each copy gets its own mutex.
 struct OwnMutex : std::mutex {
   OwnMutex() = default;
   OwnMutex(const OwnMutex& /*other*/) : std::mutex() {}
@@ -30,7 +30,7 @@ struct OwnMutex : std::mutex {
 /// How much of a key an error shows.
 inline constexpr std::size_t quoted_key_bytes = 100;
 
-/// The part of each stage that belongs to one key, and what its latest row was given.
+/// The part of each stage that belongs to one key, and its latest score and rank.
 struct KeyState {
   KeyState(std::size_t dimension, const PipelineOptions& options, const ColumnRoles& roles = {},
            bool pooled = false)
@@ -47,8 +47,8 @@ struct KeyState {
     last_time = observation.time;
   }
 
-  /// Unless a Shaper has done so: fills in the slow sensors, and leaves the row as it was in
-  /// `fresh`.
+  /// Fills in the slow sensors' last values, and keeps the original row in `fresh`. Does neither if
+  /// a Shaper already has.
   void hold(Observation& row, bool new_life) {
     if (new_life) holder.reset();
     if (new_life) answers.begin_life();
@@ -85,8 +85,8 @@ struct Key : KeyRecord {
   mutable OwnMutex mutex{};
 };
 
-/// Keys by name. The entries have a pool of their own: strewn among the keys' monitors, each step
-/// of a look-up would miss the cache and the TLB.
+/// Keys by name. The entries have their own memory pool: if they were scattered among the keys'
+/// monitors, each step of a look-up would miss the cache and the TLB.
 class KeyTable {
   struct Hash : std::hash<std::string_view> {
     using is_transparent = void;

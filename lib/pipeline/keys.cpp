@@ -6,11 +6,11 @@
 
 #include "pipeline/stream_state.hpp"
 
-// The table of keys: who is in it, and who has gone silent.
+// The table of keys: adding, dropping and finding the silent ones.
 namespace pairstream::pipeline {
 namespace {
 
-/// Silence is looked for this many times while each key sends one row, so it costs O(1) a row.
+/// Search for silent keys this many times per round of one row from each key, so it is O(1) a row.
 constexpr std::size_t searches_per_round = 4;
 
 }  // namespace
@@ -97,7 +97,7 @@ void StreamState::look_for_silence(const Reporter& report) {
   if (!fleet || !(fleet->stale_rows || fleet->stale_time || fleet->drop_rows)) return;
   if (counts.rows % (keys->size() / searches_per_round + 1) != 0) return;
   const double now = take.now();
-  // A time that the next row did not bear out must not keep a key fresh for ever.
+  // Clamp a future time that later rows did not confirm, or the key would never become stale.
   for (auto& [name, key] : *keys) {
     if (key.last_row < counts.rows && key.last_clock > now) key.last_clock = now;
   }

@@ -4,8 +4,8 @@
 
 #include "pipeline/stream_state.hpp"
 
-// How a fleet shares out `max_bytes`: first to keys in service and rows that wait for a label, then
-// to keys that have ended, and to the records of those that have given way.
+// How a fleet divides `max_bytes`: first among keys in service and rows that wait for a label, then
+// among keys that have ended, and last among the records of evicted keys.
 namespace pairstream::pipeline {
 
 std::size_t StreamState::key_bytes() const {

@@ -5,7 +5,7 @@
 
 #include "pipeline/stream_impl.hpp"
 
-// Single readings, and rows with words: what passes a stream's Shaper before its other stages.
+// Single readings, and rows with words. They go through a stream's Shaper before its other stages.
 namespace pairstream {
 
 using pipeline::Key;
@@ -99,7 +99,7 @@ void Stream::Impl::pass_finished_rows(std::vector<RowStep>& steps) {
                  std::string(row.time),
                  row.clock,
                  {row.readings.begin(), row.readings.end()}};
-    // The memory cap holds fewer keys as tags appear, perhaps fewer than had begun a row.
+    // New tags make each key larger, so a key that began a row may no longer fit the memory cap.
     if (state_.find(row.key) == nullptr && !state_.has_room(1)) {
       state_.shape().drop(made.key);
       static_cast<Step&>(made) = pass_rejected({}, made.key);

@@ -9,8 +9,8 @@
 
 namespace pairstream::pipeline {
 
-/// A value whose copies share it until one of them writes. Copies may live on different threads:
-/// unlike shared_ptr::use_count, this count is read with acquire ordering.
+/// A copy-on-write value. Copies may live on different threads: unlike shared_ptr::use_count, this
+/// count is read with acquire ordering.
 template <class T>
 class Shared {
  public:

@@ -17,7 +17,7 @@ namespace {
 
 using pipeline::StreamState;
 
-/// Those of the two that are wanted.
+/// Outputs for whichever of the two spans is not empty.
 std::vector<NamedOutput> scores_and_ranks(std::span<double> scores, std::span<double> ranks) {
   std::vector<NamedOutput> outputs;
   if (!scores.empty()) outputs.push_back({"score", scores});
@@ -230,7 +230,7 @@ std::optional<double> Stream::rolling_concordance() const {
   return impl_->whole([](const StreamState& state) { return state.rolling_concordance(); });
 }
 
-// What takes long works on a copy, so that rows need not wait for it.
+// Slow calls work on a copy, so that they do not block rows.
 StreamSummary Stream::summary() const { return impl_->copy().summary(); }
 std::vector<KeySummary> Stream::top(const TopOptions& options) const {
   return impl_->copy().top(options);

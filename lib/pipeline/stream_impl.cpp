@@ -46,7 +46,7 @@ bool Stream::Impl::check(std::span<const Observation> batch) const {
 Observation Stream::Impl::usable(const Observation& observation) const {
   Observation row = observation;
   if (!row.id.empty() && !std::isnan(row.outcome.value)) {
-    // A late outcome may repeat its row's readings, or stand in a table with empty ones.
+    // A late outcome may repeat its row's readings, or come in a table row with empty readings.
     const auto common = hold(common_);
     if (state_.learn.awaiting(state_.label_of(row.key).value_or(""), row.id) > 0 ||
         std::ranges::all_of(row.readings, [](double value) { return std::isnan(value); })) {
@@ -116,7 +116,7 @@ Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
   const bool takes_room = (!row.id.empty() && state_.allow_waiting(row)) || known == nullptr;
   pipeline::Placing place = placing(&key);
   place.late = life == Life::past;
-  // Only now, so that a key is never dropped from under its own row.
+  // Run after the row is entered, so that its own key is never dropped.
   const auto see_to_other_keys = [&] {
     if (takes_room || new_life || pipeline::has_ended(row.status)) {
       state_.keep_within_cap(observation.key, key);
@@ -129,7 +129,7 @@ Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
     const auto own = hold(key.mutex);
     if (entry != nullptr) *entry = {};
 
-    // The model goes first, so that the key's monitors arrive from memory while it works.
+    // Run the model first, so that the prefetch of the key's monitors overlaps with it.
     key.footprint.prefetch();
     pipeline::KeyState& machine = key.state.write();
     if (!place.late) machine.hold(row, new_life);
@@ -140,11 +140,11 @@ Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
       machine.score = step.score;
       machine.rank = step.rank;
     }
-    // Its buffers seldom move, and a pipeline's stay in the cache.
+    // Refresh only now and then, since the buffers seldom move. A pipeline needs no prefetch.
     if (threaded_ && machine.watch.rows() % 8 == 1) key.footprint = machine.watch.footprint();
     count(step.events);
   }
-  // What this does to other keys could not be undone, so it waits until nothing can throw.
+  // Changes to other keys cannot be undone, so make them only once nothing can throw.
   if (entry == nullptr) see_to_other_keys();
   return step;
 }
@@ -152,7 +152,7 @@ Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
 Step Stream::Impl::pass_or_undo(const Observation& observation) {
   const Key* known = state_.find(observation.key);
   auto key = known != nullptr ? std::optional(*known) : std::nullopt;
-  if (key) key->model.reset();  // A model undoes its own changes, and is dear to copy.
+  if (key) key->model.reset();  // A model undoes its own changes, and is expensive to copy.
   const pipeline::TakeStage take = state_.take;
   const StreamCounts counts = state_.counts;
   const pipeline::SharedPool pool = state_.pool;

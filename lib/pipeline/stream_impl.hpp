@@ -12,15 +12,15 @@
 
 namespace pairstream {
 
-/// Sends each row through the stages of a StreamState, and orders the threads that use it.
+/// Sends each row through the stages of a StreamState, and synchronises the threads that use it.
 ///
-/// Rows are checked and numbered one at a time, under the entry lock. A row then works under its
-/// key's lock, and under the common one while it needs the shared model or the waiting rows. Locks
-/// are taken in the order of their declaration, a key's before the common one. A pipeline has one
-/// writer, so its rows take none.
+/// Rows are checked and numbered one at a time, under the entry lock. A row is then processed under
+/// its key's lock, and under the common lock while it needs the shared model or the waiting rows.
+/// Locks are taken in the order of their declaration, a key's before the common one. A pipeline has
+/// one writer, so its rows take no locks.
 ///
-/// Where the model may refuse a row, as when a user's loss throws, the row keeps the entry lock
-/// throughout, so that what it has done can be undone.
+/// If the model may throw, as a user's loss can, the row keeps the entry lock throughout, so that
+/// its changes can be undone.
 class Stream::Impl {
  public:
   using State = pipeline::StreamState;
@@ -35,8 +35,8 @@ class Stream::Impl {
   using TakeStep = std::function<void(std::size_t, Step&&)>;
   /// A batch that has been checked.
   void update(std::size_t rows, const RowAt& row_at, const TakeStep& take_step, bool has_room);
-  /// Throws what update() would throw for any of the rows, but for want of room. Returns whether
-  /// there is room even if no key ends.
+  /// Throws what update() would throw for any of the rows, except for the memory cap. Returns
+  /// whether the new keys fit even if no key ends.
   [[nodiscard]] bool check(std::span<const Observation> batch) const;
   std::vector<RowStep> update_tags(std::span<const Reading> readings);
   std::vector<RowStep> finish_rows();
@@ -62,7 +62,7 @@ class Stream::Impl {
     return whole([](const State& state) { return state; });
   }
 
-  /// Calls `use` on the ranker that serves `key`, or on null, while other keys go on.
+  /// Calls `use` on the ranker that serves `key`, or on null, without blocking other keys.
   template <class Use>
   auto with_ranker(std::string_view key, const Use& use) const {
     auto entry = hold(entry_);
@@ -75,7 +75,7 @@ class Stream::Impl {
     return use(model != nullptr ? &model->serving() : nullptr);
   }
 
-  /// For what only a call on the whole state changes.
+  /// Takes no lock, so use it only for fields that nothing but whole() changes.
   [[nodiscard]] const State& settings() const { return state_; }
 
  private:
@@ -109,7 +109,7 @@ class Stream::Impl {
   Step pass_words(const Observation& observation);
   void pass_reading(const Reading& reading, std::vector<RowStep>& steps);
   void pass_finished_rows(std::vector<RowStep>& steps);
-  /// Takes on the columns that the row brings, and then passes it.
+  /// Adds any new columns of the row, and then processes it.
   Step pass_shaped(const ShapedRow& shaped);
 
   State state_;
@@ -117,7 +117,7 @@ class Stream::Impl {
   mutable std::mutex entry_;
   mutable std::shared_mutex busy_;  ///< Shared by the rows under way.
   mutable std::mutex common_;
-  mutable std::mutex pool_;  ///< For what young keys share. It is never held with `common_`.
+  mutable std::mutex pool_;  ///< Guards the anomaly pool. It is never held with `common_`.
 };
 
 }  // namespace pairstream

@@ -9,7 +9,7 @@
 namespace pairstream::pipeline {
 namespace {
 
-/// What a stream is built from, which a checkpoint gives before all else.
+/// The settings needed to construct a stream, which come first in a checkpoint.
 void persist_settings(state::Archive& archive, Schema& schema, PipelineOptions& options,
                       std::optional<FleetOptions>& fleet) {
   archive.field("columns", schema.columns);

@@ -18,7 +18,7 @@
 
 namespace pairstream::pipeline {
 
-/// What rows change: the stages, in the order in which a row passes them, and the counts.
+/// The state that rows change: the stages, in the order in which a row passes them, and the counts.
 struct StreamContents {
   TakeStage take;
   LearnStage learn;
@@ -33,14 +33,14 @@ struct StreamContents {
   SharedPool pool{};
 };
 
-/// Everything that a Stream holds, with no thought of threads. A pipeline is a fleet of one key.
+/// Everything that a Stream holds, without any locking. A pipeline is a fleet of one key.
 struct StreamState : StreamContents {
   /// Throws InvalidOptions.
   StreamState(Schema names, const PipelineOptions& chosen,
               const std::optional<FleetOptions>& chosen_fleet);
 
   [[nodiscard]] std::size_t dimension() const { return schema.columns.size(); }
-  /// The stages have one column, which no row reaches, while the stream has none.
+  /// While the stream has no columns, the stages are built with one unused column.
   [[nodiscard]] std::size_t width() const { return std::max<std::size_t>(dimension(), 1); }
   /// Null if there is none.
   [[nodiscard]] const Shaper* shaper() const { return shaping ? &**shaping : nullptr; }
@@ -55,7 +55,7 @@ struct StreamState : StreamContents {
     return fleet ? std::optional(key) : std::nullopt;
   }
 
-  /// How far apart two devices' clocks may be, and still be taken as one.
+  /// The largest difference between two devices' clocks that is not treated as an offset.
   [[nodiscard]] double clock_tolerance() const {
     return fleet && fleet->stale_time ? *fleet->stale_time : options.max_wait.value_or(missing);
   }
@@ -66,7 +66,7 @@ struct StreamState : StreamContents {
   [[nodiscard]] const Key* find(std::string_view key) const;
   /// Throws InvalidInput if the key is unknown.
   [[nodiscard]] const Key& known(std::string_view key) const;
-  /// It goes on from its record, if it has given way before.
+  /// A key that was evicted resumes from its record.
   Key& add(std::string_view key);
   /// Throws as check_room does.
   Key& find_or_add(std::string_view key);
@@ -85,15 +85,15 @@ struct StreamState : StreamContents {
   [[nodiscard]] bool has_room(std::size_t count) const;
   /// Throws InvalidInput unless `key` could be added as the `count`th new one.
   void check_room(std::string_view key, std::size_t count) const;
-  /// Adds a slot if the message may need one. Returns whether it may.
+  /// Adds a waiting slot if the message may need one and it fits. Returns whether it may need one.
   bool allow_waiting(const Observation& message);
-  /// After a key has come, ended or begun a new life. Any other that has ended may give way.
+  /// Call it after a key is added, ends or begins a new life. It may evict other ended keys.
   void keep_within_cap(std::string_view name, Key& key);
 
   // columns.cpp
   [[nodiscard]] std::optional<ColumnsEvent> change_columns(std::vector<std::string> columns,
                                                            const std::vector<Rename>& renames);
-  /// Takes on the columns that the shaper has gained. Only a new sensor makes an event.
+  /// Adds the columns that the shaper has gained. Only a new sensor makes an event.
   [[nodiscard]] std::optional<ColumnsEvent> follow_shaper();
 
   // summaries.cpp
@@ -116,7 +116,7 @@ struct StreamState : StreamContents {
   [[nodiscard]] std::size_t key_bytes() const;
   [[nodiscard]] std::size_t waiting_bytes() const;
   KeyRecord forget(std::string_view key);
-  /// Builds the stages anew for these columns, while they have seen nothing.
+  /// Rebuilds the stages for these columns. Requires: they have seen no readings.
   void start_with(std::vector<std::string> columns);
   std::optional<ColumnsEvent> set_columns(std::vector<std::string> columns,
                                           const std::vector<Rename>& renames);

@@ -133,7 +133,7 @@ std::vector<KeySummary> StreamState::top(const TopOptions& wanted) const {
   for (const auto& [name, key] : *keys) {
     if (wanted.ended || !has_ended(key.status)) list.push_back(summarise_monitors(name, key));
   }
-  // Keys with nothing to go by come last, and ties go by name.
+  // Keys with no value come last, and ties are ordered by name.
   std::ranges::sort(list, {}, [&](const KeySummary& key) {
     // A key from a checkpoint that had no anomaly scores has only its distance.
     const auto& unusual = key.anomaly ? key.anomaly : key.baseline_distance;

@@ -6,10 +6,10 @@
 
 namespace pairstream::pipeline {
 
-/// Whether a key's rank stays above a threshold.
+/// Raises an alert when a key's rank stays above a threshold.
 ///
 /// Rows past the threshold count up and the others count down, so one stray row neither raises an
-/// alert nor holds one off. Clearing takes longer, and a rank that is well below the threshold.
+/// alert nor prevents one. Clearing needs more rows, and a rank that is well below the threshold.
 class Alert {
  public:
   /// Returns whether the alert has just been raised or cleared.
@@ -33,7 +33,7 @@ class Alert {
  private:
   static constexpr unsigned raising_rows = 4;
   static constexpr unsigned clearing_rows = 16;
-  /// A rank is well below once this many times as many rows lie above it.
+  /// A rank is well below the threshold once 1 - rank is this many times 1 - threshold.
   static constexpr double clearing_tail = 3;
 
   bool raised_ = false;

@@ -18,7 +18,7 @@ namespace pipeline {
 namespace {
 
 constexpr std::size_t shared_history_rows = 6144;
-/// A time left is read off a few hundred neighbours, so lives need more.
+/// The time left is estimated from a few hundred neighbouring rows, so it needs a larger sample.
 constexpr std::size_t shared_life_rows = 8192;
 constexpr std::size_t own_history_rows = 512;
 

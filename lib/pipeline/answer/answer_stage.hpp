@@ -28,29 +28,28 @@ class AnswerStage {
   /// An upper estimate, for a model that serves one key.
   [[nodiscard]] static std::size_t bytes(std::size_t dimension, const PipelineOptions& options);
 
-  /// Takes a row into its key's history, and fills in its step. `alone` is the ranker's verdict.
-  /// `given` are the conditions. Unless `frozen`, the scores are counted towards the ranks.
+  /// Adds a row to its key's history, and fills in its step. `alone` is the ranker's result for the
+  /// row without history. `given` are the conditions. Unless `frozen`, the scores update the ranks.
   void pass(Row readings, std::span<const std::size_t> given, const RankerStep& alone,
             KeyAnswers& key, const Ranker& ranker, const AnswerOptions& options, bool frozen,
             Step& step);
-  /// Raises or clears the key's alert, after pass(). One that stands is cleared as a life ends.
+  /// Raises or clears the key's alert, after pass(). An active alert is cleared when a life ends.
   void alert(KeyAnswers& key, const Ranker& ranker, const AnswerOptions& options, bool life_ends,
              const Step& step, const Reporter& report) const;
   /// Adds the answers for the key's latest row to a summary that has its score and rank.
   void explain(const KeyAnswers& key, const Ranker& ranker, const AnswerOptions& options,
                std::span<const std::string> columns, KeySummary& summary) const;
 
-  /// Learns the outcome of the row that pass() has just `given` a score.
+  /// Learns the outcome of the row that pass() has just scored. `given` is that score.
   void learn(const Ranker& ranker, History history, const RankerStep& alone, const Scored& given,
              Outcome outcome);
-  /// Learns the outcome of a row that has waited.
+  /// Learns an outcome that arrived after its row.
   void learn(const Ranker& ranker, History history, const RankerStep& alone, Outcome outcome);
   /// Under Learning::failures: the key's life has reached this row, or has ended.
   void run(const Ranker& ranker, KeyAnswers& key, std::uint64_t stream_row, const HeldRow& row);
   void end(const Ranker& ranker, const KeyAnswers& key, const EndedLife& ended);
 
-  /// Overwrites what the sensors should have read in the key's latest row, where the conditions
-  /// tell.
+  /// Overwrites the predicted readings for the key's latest row, if its conditions are known.
   void expect(const KeyAnswers& key, std::span<double> readings) const;
 
   [[nodiscard]] HistorySummary summary() const { return by_history_.summary(); }

@@ -10,24 +10,24 @@
 namespace pairstream::pipeline {
 namespace {
 
-/// Each point starts with this many rows at the stream's own rate, so that none is sure too soon.
+/// A prior: each point starts with this many rows at the overall rate, so none is exactly 0 or 1.
 constexpr double prior_rows = 0.01;
 constexpr std::uint64_t tables_per_doubling = 96;
 constexpr std::uint64_t fewest_between_tables = 32;
 constexpr std::uint64_t most_between_tables = 4096;
-/// The shape is that of about this share of the outcomes so far, and the level of that share of
-/// those.
+/// The curve's shape uses about `remembered_share` of the outcomes so far, and its level uses
+/// `recent_share` of those.
 constexpr double remembered_share = 0.5;
 constexpr double recent_share = 0.1;
 constexpr double shortest_recent = 400;
-/// The precisions with which the level and the slope are expected to stay.
+/// The precisions of the priors that the level and the slope are unchanged.
 constexpr double level_prior = 10;
 constexpr double slope_prior = 50;
 constexpr double chance_evidence = 1;
 constexpr int newton_steps = 2;
 constexpr double widest_odds = 20;
 
-/// From 0 to `last`. The points crowd towards both ends, where a rare outcome is told apart.
+/// From 0 to `last`. The points are denser at both ends, where a rare outcome needs the resolution.
 double point_of(double rank, std::size_t last) {
   const double middle = static_cast<double>(last) / 2;
   const double tail = 2 * std::min(rank, 1 - rank);
@@ -83,7 +83,7 @@ void Calibration::tabulate() {
   fade(recent_, std::max(memory * recent_share, shortest_recent));
 }
 
-// A logistic regression of the recent outcomes on the curve's log-odds, drawn towards no change.
+// A logistic regression of the recent outcomes on the curve's log-odds, shrunk towards no change.
 void Calibration::follow_recent(std::size_t higher) {
   std::array<double, points> odds{};
   std::ranges::transform(curve_, odds.begin(), [](double p) {
@@ -111,7 +111,7 @@ void Calibration::follow_recent(std::size_t higher) {
     slope -=
         std::clamp((hessian[0] * gradient[1] - hessian[1] * gradient[0]) / determinant, -0.4, 0.4);
   }
-  // As much of the change as chance would explain is left out.
+  // Shrink the change by the part that chance would explain.
   const double tilt = slope - 1;
   const double evidence =
       hessian[0] * level * level + 2 * hessian[1] * level * tilt + hessian[2] * tilt * tilt;

@@ -12,15 +12,15 @@ namespace pairstream::pipeline {
 /// Turns a rank into the probability of the higher of two outcomes.
 ///
 /// It counts outcomes by the ranks that their rows had before they were learned, since a rank keeps
-/// its meaning while a young model's scores grow. The long run gives the curve's shape, and the
-/// latest rows its level and steepness, which move as the stream's mix of rows does.
+/// its meaning while a new model's scores grow. The long-run counts give the curve's shape. The
+/// latest rows give its level and slope, which change with the stream's mix of rows.
 class Calibration {
  public:
-  /// The weight of an outcome is gone after about `memory` more.
+  /// An outcome's weight decays with a time constant of at most `memory` outcomes.
   explicit Calibration(double memory) : memory_(memory) {}
 
   void learn(double rank, Outcome outcome);
-  /// NaN until both outcomes have come, and if over a tenth of all are neither.
+  /// NaN until both outcomes have been seen, and if over a tenth of the outcomes are neither.
   [[nodiscard]] double probability(double rank) const;
   void persist(state::Archive& archive);
 
@@ -38,7 +38,7 @@ class Calibration {
   Counts recent_{};
   std::uint64_t outcomes_ = 0;
   std::uint64_t others_ = 0;
-  std::uint64_t tabulated_ = 0;  ///< The outcomes that there were then.
+  std::uint64_t tabulated_ = 0;  ///< `outcomes_` at the last tabulate().
   bool ready_ = false;
   std::array<double, points> curve_{};
 };

@@ -15,18 +15,19 @@ namespace {
 constexpr double first_ridge = 0.03;
 constexpr double least_ridge = 1e-5;
 constexpr double most_ridge = 2;
-/// Each fit tries these multiples of the last ridge, the safest first.
+/// Each fit tries these multiples of the last ridge, largest first.
 constexpr std::array ridge_factors{16.0, 4.0, 1.0, 0.25, 0.0625};
 /// A smaller ridge must win by this much concordance.
 constexpr double ridge_margin = 1e-4;
-/// The kernel score's term is enlarged by this for the fit, which all but frees it of the ridge.
+/// The kernel score's term is multiplied by this for the fit, so that the ridge barely affects it.
 constexpr float score_emphasis = 16;
-/// Rows that a fit puts on the wrong side of this share of their pairs are taken to be mislabelled,
-/// if they are at most one in so many.
+/// A row is treated as mislabelled if the fit orders this share of its pairs wrongly, provided that
+/// at most one row in `rows_per_mislabelled` is.
 constexpr double lost_pair_share = 0.5;
 constexpr std::size_t rows_per_mislabelled = 16;
 constexpr std::size_t unit_rows = 384;
-/// History is used if its mean gain over the folds passes so many standard errors, and this least.
+/// History is used if its mean gain over the folds exceeds this many standard errors, and also
+/// `least_gain`.
 constexpr double gain_errors = 1.5;
 constexpr double least_gain = 0.0005;
 constexpr std::size_t fewest_folds = 3;
@@ -35,13 +36,14 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-/// Requires: the risk's derivatives are those at level scores.
+/// Fits, and then refits without the mislabelled rows.
+/// Requires: the risk's derivatives were computed with all scores equal.
 void minimise_robustly(SampleRisk& risk, std::span<float> weights, double lambda) {
   const std::vector<double> level(risk.curvatures().begin(), risk.curvatures().end());
   risk.minimise(weights, lambda);
   std::vector<std::size_t> mislabelled;
   for (std::size_t i = 0; i < level.size(); ++i) {
-    // A pair's slope is at most 1, and its curvature between level scores is a quarter.
+    // A pair's slope is at most 1, and its curvature at equal scores is a quarter.
     if (std::abs(risk.slopes()[i]) > lost_pair_share * 4 * level[i]) mislabelled.push_back(i);
   }
   if (mislabelled.empty() || mislabelled.size() > level.size() / rows_per_mislabelled) return;
@@ -78,7 +80,7 @@ void Correction::choose_units(const simd::Matrix& histories) {
   for (std::size_t k = 0; k < weights_.size(); ++k) {
     const double inverse = scaler.inverse_scale()[k];
     const auto scale = static_cast<float>(inverse < 1e30 ? inverse : 0);
-    // The fit starts from the last one, unless the term has changed beyond recognition.
+    // Start from the last fit, unless the term's spread has grown fourfold.
     const float ratio = scale_[k] / scale;
     weights_[k] = ratio < 4 ? weights_[k] * ratio : 0;
     centre_[k] = static_cast<float>(scaler.centre()[k]);
@@ -102,8 +104,8 @@ simd::Floats Correction::validate(const HeldOutScores& held_out, const FoldPairs
     gains = std::move(each);
   }
 
-  // Early kernel scores came from a young model, and any later fit beats those. So history must
-  // also beat the same fit on the row's own terms.
+  // Early kernel scores came from a barely trained model, so any later fit beats them. History must
+  // therefore also beat the same fit on the current row's terms alone.
   std::vector<bool> of_past(weights_.size(), true);
   of_past[HistoryLayout::score] = false;
   for (std::size_t j = 0; j < layout_.sensors; ++j) of_past[layout_.place(j, 0)] = false;

@@ -20,14 +20,13 @@ class Correction {
  public:
   explicit Correction(HistoryLayout layout);
 
-  /// Fits these histories, whose outcomes and weights are those of `sample`. Returns the score that
-  /// each got while its fold was left out, in units of their own, or nothing if there were too few
-  /// pairs.
+  /// Fits these histories, whose outcomes and weights are those of `sample`. Returns each history's
+  /// held-out score, on an arbitrary scale, or nothing if there were too few pairs.
   std::vector<double> fit(simd::Matrix histories, const Sample& sample, const FoldBounds& folds,
                           Random& random);
-  /// Rescales the scores, and so gives up their meaning as log-odds.
+  /// Rescales the scores, which are then no longer log-odds.
   void stretch(double factor) { stretch_ = factor; }
-  /// Until the next fit.
+  /// Stops using history until the next fit.
   void withdraw() { use_ = HistoryUse::unhelpful; }
 
   [[nodiscard]] HistoryUse use() const { return use_; }

@@ -13,7 +13,7 @@ namespace pairstream::pipeline {
 namespace {
 
 constexpr std::uint64_t fewest_failures = 2;
-/// A fit comes when the failures have grown by one part in this many, or the rows by one in that.
+/// Refit when the failures have grown by 1 / failure_parts, or the rows by 1 / row_parts.
 constexpr std::uint64_t failure_parts = 8;
 constexpr std::uint64_t row_parts = 2;
 
@@ -33,7 +33,7 @@ void FailureAnswers::run(HistoryRanker& by_history, const Ranker& ranker, std::u
 void FailureAnswers::end(HistoryRanker& by_history, const Ranker& ranker, std::uint64_t life,
                          const EndedLife& ended) {
   running_.end(life);
-  // Failures are dealt to the folds in turn, and so are removals.
+  // Failures are assigned to the folds in turn, and so are removals.
   const std::uint64_t turn = ended.failed ? failures_ : lives_ - failures_;
   for (std::size_t i = 0; i < ended.rows.size(); ++i) {
     const HeldRow row = ended.rows[i];
@@ -73,7 +73,7 @@ void FailureAnswers::fit(HistoryRanker& by_history, const Ranker& ranker) {
     for (std::size_t i = 0; i < running_.size(); ++i) {
       const HeldRow row = running_[i];
       if (turns.at(row.row) % fold_count != f) continue;
-      // The kernel has learned none of these, so its present score is a fair one.
+      // The kernel has learned none of these rows, so its present score is out of sample.
       add(row.history, steady_score(ranker, ranker.score(row.readings)),
           life_outcome(row.age, running_.age_reached(i), /*failed=*/false), running_.weight(i));
     }
@@ -84,7 +84,7 @@ void FailureAnswers::fit(HistoryRanker& by_history, const Ranker& ranker) {
   alone_ = LifeTable(rows);
   const std::vector<double> held_out = by_history.fit(ranker, histories, outcomes, folds, random_);
   if (held_out.empty()) return;
-  // The rows keep the order that they had while left out, and take the values of the served scores.
+  // Keep the rows' held-out order, but give them the values of the fitted model's scores.
   std::vector<double> served(most);
   std::vector<std::size_t> order(most);
   for (std::size_t i = 0; i < most; ++i) served[i] = by_history.correction().score(histories[i]);

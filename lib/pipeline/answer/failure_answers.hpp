@@ -22,14 +22,14 @@ namespace pairstream::pipeline {
 /// A life that has just ended.
 struct EndedLife {
   const HeldRows& rows;
-  std::span<const double> scores;  ///< The kernel's steady ones, before it learned any.
-  double stride;                   ///< The rows that each stands for.
+  std::span<const double> scores;  ///< Each row's steady_score, from before any was learned.
+  double stride;                   ///< The rows of the life that each sampled row represents.
   double age;
   bool failed;
 };
 
-/// What a model learns from machines' lives beside its kernel: their history, and the time left
-/// that goes with a score. Machines that were removed or are still running count as censored.
+/// What a model learns from machines' lives besides its kernel: the ranker on history, and the time
+/// left for each score. Machines that were removed or are still running count as censored.
 class FailureAnswers {
  public:
   FailureAnswers(std::size_t dimension, HistoryLayout layout, std::size_t sample_rows,
@@ -39,7 +39,7 @@ class FailureAnswers {
   void run(HistoryRanker& by_history, const Ranker& ranker, std::uint64_t life, const HeldRow& row);
   void end(HistoryRanker& by_history, const Ranker& ranker, std::uint64_t life,
            const EndedLife& ended);
-  /// A score of the row alone must be a steady one.
+  /// A score that does not use history must come from steady_score.
   [[nodiscard]] Outlook outlook(const Scored& scored, double within) const {
     return (scored.recalled ? recalled_ : alone_).outlook(scored.score, within);
   }

@@ -32,7 +32,7 @@ Follower::Followed& Follower::follow(std::string_view key) {
 
   const std::size_t width = saved_.width();
   const PipelineOptions& options = saved_.options;
-  // A pipeline's one past is no named key's.
+  // A pipeline's history is not used for a named key.
   Key* known = saved_.fleet || key.empty() ? saved_.find(key) : nullptr;
   auto* model = known != nullptr && known->model ? &*known->model : nullptr;
   if (shared_model_) model = &*shared_model_;
@@ -40,7 +40,7 @@ Follower::Followed& Follower::follow(std::string_view key) {
     throw InvalidInput(
         fmt::format("there is no model for the key \"{}\"", key.substr(0, quoted_key_bytes)));
   }
-  // A file may give each row a key of its own. Past the memory cap, all start afresh.
+  // A file may give each row its own key, so forget all the keys at the memory cap.
   const std::size_t key_bytes =
       2 * (sizeof(Followed) + key.size() + KeyAnswers::bytes(width, options.history)) +
       (watches_ ? WatchStage::bytes(width, options) : 0);

@@ -10,8 +10,8 @@
 
 namespace pairstream::pipeline {
 
-/// Answers rows from a saved stream's models, and follows each key from where that stream left it.
-/// Its models learn nothing, and it takes any keys, so a file may be scored again and again.
+/// Scores rows with a saved stream's models, continuing each key's history from the checkpoint. The
+/// models learn nothing, and any keys are accepted, so a file may be scored repeatedly.
 class Follower {
  public:
   /// Throws InvalidState with the cause.
@@ -24,7 +24,7 @@ class Follower {
   void pass(const Observation& observation, Step& step);
 
   [[nodiscard]] const StreamState& saved() const { return saved_; }
-  /// The rows that plainly did not follow one another, and so were scored alone.
+  /// The rows that were scored without history because they were clearly out of order.
   [[nodiscard]] std::uint64_t unordered_rows() const { return unordered_rows_; }
 
  private:

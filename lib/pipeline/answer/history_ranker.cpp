@@ -9,7 +9,7 @@
 namespace pairstream::pipeline {
 namespace {
 
-/// Ranks that are taken over from the kernel score are a first guess, worth this many rows.
+/// Ranks copied from the kernel score are a first estimate, with the weight of this many rows.
 constexpr double borrowed_rank_rows = 512;
 
 double spread_of(std::vector<double> scores) { return Quantiles(scores).spread(); }
@@ -54,7 +54,7 @@ std::vector<double> HistoryRanker::fit(const Ranker& ranker, const simd::Matrix&
   after.reserve(histories.rows());
   for (std::size_t i = 0; i < histories.rows(); ++i)
     after.push_back(correction_.score(histories[i]));
-  // Under another loss the kernel score has units of its own, and both sorts must share them.
+  // Under another loss the kernel score is not in log-odds, so rescale to match its units.
   if (const double stretch = spread_of(alone) / spread_of(after);
       ranker.options().loss != Loss() && std::isnormal(stretch)) {
     correction_.stretch(stretch);

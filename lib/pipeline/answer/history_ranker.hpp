@@ -11,11 +11,11 @@
 
 namespace pairstream::pipeline {
 
-/// A score, with its rank among those of its own sort.
+/// A score and its rank. Scores with and without history are ranked separately.
 struct Scored {
   double score = missing;
   double rank = missing;
-  bool recalled = false;  ///< It draws on the row's history. Otherwise it is of the row alone.
+  bool recalled = false;  ///< Whether the score uses the row's history.
 };
 
 /// Scores a row by its history, wherever that has been shown to help and the rows are in order.
@@ -23,8 +23,8 @@ class HistoryRanker {  // NOLINT(clang-analyzer-optin.performance.Padding)
  public:
   explicit HistoryRanker(HistoryLayout layout) : layout_(layout), correction_(layout) {}
 
-  /// Takes the history of a row that has just come, and has a past. Unless `frozen`, its score is
-  /// counted towards the ranks.
+  /// Scores the history of a new row that is not its key's first. Unless `frozen`, the score
+  /// updates the ranks.
   std::optional<Scored> pass(History history, bool frozen);
   /// Empty while history is not used.
   [[nodiscard]] std::optional<Scored> appraise(History history) const;

@@ -9,13 +9,13 @@
 
 namespace pairstream::pipeline {
 
-/// A bounded, weighted sample of histories with their outcomes, in the order of arrival. A Sample
-/// chooses which stay; they are kept apart from it, in half the room and only as they come.
+/// A bounded, weighted sample of histories with their outcomes, in order of arrival. A Sample
+/// chooses which to keep. The histories are stored outside it, as floats and allocated on demand.
 class HistorySample {
  public:
   HistorySample(std::size_t width, std::size_t capacity) : width_(width), chosen_(2, capacity) {}
 
-  /// The history stands for `rows` rows. Its score is replaced by `score`.
+  /// The history has the weight of `rows` rows. Its score is replaced by `score`.
   void offer(History history, double score, Outcome outcome, Random& random, double rows = 1,
              std::uint64_t group = 0);
   void fade(double factor) { chosen_.fade(factor); }

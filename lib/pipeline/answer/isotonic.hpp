@@ -7,9 +7,9 @@
 
 namespace pairstream::pipeline {
 
-/// Replaces the values at 0, 1, 2... by a curve that never falls. Neighbours that are out of order
-/// are pooled, and the curve runs straight between the pools' centres, so it has no flat steps.
-/// Requires: positive weights.
+/// Isotonic regression: replaces the values at 0, 1, 2... by a curve that never falls. Neighbours
+/// that are out of order are pooled, and the curve is linear between the pools' centres, so it has
+/// no flat steps. Requires: positive weights.
 inline void make_rising(std::span<double> values, std::span<const double> weights) {
   std::vector<double> places;
   std::vector<double> means;

@@ -24,7 +24,7 @@ struct KeyAnswers {
 
   void begin_life() { *this = KeyAnswers(readings.size(), recall.layout().recalls); }
 
-  /// Takes note of a message's time, and of an overhaul.
+  /// Records a message's time, and any reset of the baseline.
   void arrive(const Observation& message) {
     if (!message.key.empty()) {
       recall.prefetch();
@@ -52,8 +52,8 @@ struct KeyAnswers {
   }
 
   RecallStage recall;
-  std::vector<double> readings;  ///< The latest, to give reasons for.
-  bool recalled = false;         ///< Their score drew on the history.
+  std::vector<double> readings;  ///< The latest row, kept to compute its reasons.
+  bool recalled = false;         ///< Its score used the history.
   std::uint64_t life = 0;        ///< The stream's row with which it began.
   Alert alert;
 };

@@ -45,7 +45,7 @@ Times kaplan_meier(std::vector<Survival> rows) {
     alive -= lost;
   }
 
-  // The latest rate is that since the later failures began, with half a failure added.
+  // The latest rate is that over the last quarter of the failures, with half a failure added.
   const double since = times[times.size() * 3 / 4];
   double failures = row_weight / 2;
   double exposure = 0;
@@ -75,7 +75,7 @@ LifeTable::LifeTable(std::vector<Survival> rows) {
   const std::size_t reach =
       std::max(static_cast<std::size_t>(std::pow(size, window_power)), narrowest_window);
   for (std::size_t k = table_scores; k-- > 0;) {
-    // The scores crowd towards the top, where the time left is short.
+    // The tabulated scores are denser at the top, where the time left is short.
     const double above = std::pow(static_cast<double>(k) / table_scores, 1.5) * (size - 1);
     const std::size_t half =
         std::min(static_cast<std::size_t>(above / 2) + narrowest_window, reach);
@@ -91,7 +91,8 @@ LifeTable::LifeTable(std::vector<Survival> rows) {
     std::ranges::copy(kaplan_meier({near.begin(), near.end()}), std::back_inserter(times_));
   }
 
-  // A higher score never means a longer life. Logarithms keep a far guess from swamping the rest.
+  // A higher score must never mean a longer life. Smooth in logarithms, so that one very long
+  // estimate does not dominate.
   const double unit = std::ranges::max(rows, {}, &Survival::time).time / 100 + 1e-300;
   std::vector<double> column(scores_.size());
   for (std::size_t k = 0; k < share_count; ++k) {

@@ -7,7 +7,7 @@
 
 namespace pairstream::pipeline {
 
-/// A row's score, and how long its machine went on after it.
+/// A row's score, and how long its machine ran after it.
 struct Survival {
   double score;
   double time;
@@ -23,10 +23,11 @@ struct Outlook {
 };
 
 /// The distribution of the time left, given a score: a Kaplan-Meier estimate on the rows with the
-/// nearest scores. Past the last failure among those, it goes on at their latest failure rate.
+/// nearest scores. Past the last failure among those, it is extrapolated at their latest failure
+/// rate.
 class LifeTable {
  public:
-  /// Knows nothing.
+  /// An empty table, whose outlooks are all missing.
   LifeTable() = default;
   explicit LifeTable(std::vector<Survival> rows);
 

@@ -9,16 +9,17 @@ namespace pairstream::pipeline {
 namespace {
 
 constexpr std::uint64_t first_fit_lessons = 192;
-/// Fits come each time that the lessons have grown by half, and once they are many, threefold.
+/// Refit each time the labelled rows have grown by half, or, beyond this many, threefold.
 constexpr std::uint64_t many_lessons = 16384;
 constexpr std::uint64_t longest_fit_interval = std::uint64_t{1} << 20U;
 constexpr double half_lives_per_fit = 8;
 constexpr double shortest_faded_interval = 8192;
-/// What the lessons so far count for after a fit, since their kernel scores were a younger model's.
+/// The sample's weights are multiplied by this after a fit, as its kernel scores are out of date.
 constexpr double kept_after_fit = 0.9;
 constexpr double kept_after_falling_behind = 0.02;
 constexpr std::uint64_t lessons_per_fade = 64;
-/// One lesson in this many is paired with a partner, and one in that many becomes one.
+/// One labelled row in `lessons_per_pair` is paired with a stored partner, and one in
+/// `lessons_per_partner` is stored as a partner.
 constexpr std::uint64_t lessons_per_pair = 4;
 constexpr std::uint64_t lessons_per_partner = 68;
 constexpr double lead_pairs = 128;
@@ -31,7 +32,7 @@ double calibration_memory(const RankerOptions& options) {
                     longest_calibration_memory);
 }
 
-/// In a file that is sorted by its outcome, any slow mean foretells the outcome, and nowhere else.
+/// In a file sorted by outcome, any slow mean predicts the outcome, which would not generalise.
 bool is_sorted_by_outcome(const Sample& sample) {
   bool rises = false;
   bool falls = false;

@@ -10,8 +10,8 @@
 
 namespace pairstream::pipeline {
 
-/// What a model learns from outcomes beside its kernel: when to fit its history again, and the
-/// probability that goes with a rank.
+/// What a model learns from outcomes besides its kernel: the ranker on history, which it refits on
+/// a schedule, and the probability for each rank.
 class OutcomeAnswers {
  public:
   OutcomeAnswers(HistoryLayout layout, std::size_t sample_rows, const RankerOptions& options);
@@ -41,7 +41,7 @@ class OutcomeAnswers {
   std::optional<double> half_life_;
   Random random_;
   HistorySample sample_;
-  std::uint64_t lessons_ = 0;  ///< Since history was last found wanting.
+  std::uint64_t lessons_ = 0;  ///< Labelled rows with a history, since history was last withdrawn.
   std::uint64_t next_fit_;
   std::array<Partner, 16> partners_{};
   double lead_ = 0;

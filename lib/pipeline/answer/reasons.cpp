@@ -11,7 +11,7 @@ namespace pairstream::pipeline {
 namespace {
 
 constexpr std::size_t most_reasons = 3;
-/// Of the first reason's share: a smaller one is not worth a look.
+/// A reason is dropped if its share is less than this times the first reason's.
 constexpr double least_reason = 0.1;
 
 /// What the kernel score gains as each reading in turn is moved from `base` to `row`: the mean of
@@ -21,7 +21,7 @@ std::vector<double> kernel_shares(const Ranker& ranker, Row row, Row base) {
   std::vector<double> shares(row.size());
   std::vector<double> between(base.begin(), base.end());
   double score = ranker.score(between);
-  // Going there and back in one order meets each sensor first and last.
+  // Moving to `row` and back, in the same column order, is equivalent to the two orders.
   for (const auto& [goal, sign] : {std::pair(row, 0.5), std::pair(base, -0.5)}) {
     for (std::size_t j = 0; j < row.size(); ++j) {
       if (std::exchange(between[j], goal[j]) == goal[j]) continue;
@@ -40,7 +40,7 @@ std::vector<double> corrected_shares(const Ranker& ranker, const Correction& cor
     const std::vector<double> own = kernel_shares(ranker, readings, departure.typical);
     for (std::size_t j = 0; j < shares.size(); ++j) shares[j] += factor * own[j];
   };
-  // The running mean of the score stands in for the score of the running means.
+  // The running mean of the score is approximated by the score of the running means.
   double present = correction.slope(HistoryLayout::score);
   std::vector<double> means(row.begin(), row.end());
   for (std::size_t k = 0; k < simd::mean_spans.size() && layout.sensors > 0; ++k) {
@@ -62,7 +62,7 @@ std::vector<double> corrected_shares(const Ranker& ranker, const Correction& cor
   return shares;
 }
 
-/// Makes the shares sum to `total`. What they lack, such as the part of a machine's age, is spread
+/// Makes the shares sum to `total`. The remainder, such as the effect of a machine's age, is spread
 /// in proportion to their sizes.
 void settle_shares(std::span<double> shares, double total) {
   double size = 0;
@@ -75,7 +75,7 @@ void settle_shares(std::span<double> shares, double total) {
   }
 }
 
-/// The few sensors that push hardest in the direction of the shares' sum, strongest first.
+/// The few sensors that contribute most in the direction of the shares' sum, strongest first.
 std::vector<std::size_t> leading_sensors(std::span<const double> shares) {
   const double sign = std::accumulate(shares.begin(), shares.end(), 0.0) < 0 ? -1 : 1;
   std::vector<std::size_t> sensors;

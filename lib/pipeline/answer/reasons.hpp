@@ -16,8 +16,8 @@ struct Departure {
 };
 
 void explain_alone(const Ranker& ranker, Departure row, Step& step);
-/// A sensor gets its own terms of the history, and its part in the kernel score and in that score's
-/// running means.
+/// A sensor's share is its own terms of the history, plus its part in the kernel score and in that
+/// score's running means.
 void explain_recalled(const Ranker& ranker, const HistoryRanker& by_history, Departure row,
                       History history, Step& step);
 

@@ -10,8 +10,8 @@
 
 namespace pairstream::pipeline {
 
-/// A bounded sample of the rows of machines that are still running, and how long each has gone on
-/// since. A life is named by a number that is not zero.
+/// A bounded sample of the rows of machines that are still running, and how long each has run
+/// since. A life is identified by a nonzero number.
 class RunningLives {
  public:
   RunningLives(std::size_t dimension, std::size_t capacity)
@@ -22,11 +22,11 @@ class RunningLives {
   void end(std::uint64_t life);
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
-  /// Its `row` is its life.
+  /// Its `row` field holds the number of its life.
   [[nodiscard]] HeldRow operator[](std::size_t i) const { return rows_[i]; }
   /// The age that its life has reached since.
   [[nodiscard]] double age_reached(std::size_t i) const { return ages_.at(rows_[i].row); }
-  /// The rows that it stands for.
+  /// The number of rows that it represents.
   [[nodiscard]] double weight(std::size_t i) const { return weights_[i]; }
 
   void change_columns(ColumnMap columns) { rows_.change_columns(columns); }

@@ -57,7 +57,7 @@ simd::Floats HeldOutScores::operator()(double lambda, const std::vector<bool>& d
     simd::Floats weights(weights_.begin(), weights_.end());
     simd::add(weights, -1, step);
 
-    // The folds' models agree with the whole fit on the score of the centre.
+    // Shift each fold's scores so that its model and the full fit agree at the centre.
     const float shift = simd::dot(step, centre_);
     const auto own = std::span(scores).subspan(folds_[f], folds_[f + 1] - folds_[f]);
     simd::dot_rows(terms_->block(folds_[f], own.size()), weights, own);

@@ -8,14 +8,14 @@
 namespace pairstream::pipeline {
 namespace {
 
-/// Recent ones only: a pair with a row from a burst that has ended would favour whoever learned it.
+/// Pair only with recent rows: rows from a past burst would favour the ranker that learned it.
 constexpr std::size_t trial_partners = 64;
 constexpr std::uint64_t trial_horizon = 128;
-// Rows are counted by the share of the stream that they pair with, so a rare outcome takes longer.
-/// "Lately" is about this many rows.
+// A row is weighted by the share of the stream it pairs with, so a rare outcome takes longer.
+/// The lead is a running mean over about this many rows.
 constexpr double lead_rows = 100;
-/// A young model follows runs of equal labels, which flatters it. The lead that it needs in order
-/// to serve falls from the first figure to the second as the trial goes on.
+/// A new model fits runs of equal labels, which inflates its concordance. So the lead that it needs
+/// in order to serve starts at `first_lead` and falls to `last_lead`.
 constexpr double first_lead = 0.3;
 constexpr double last_lead = 0.02;
 constexpr double youth_rows = 400;

@@ -22,7 +22,7 @@ struct HeldRow {
   History history{};  ///< As it was when the row came. Empty or missing if it had none.
 };
 
-/// Numbered slots for such rows, laid out flat, which take memory only as they come into use.
+/// Numbered slots for such rows, in flat arrays that grow as slots are used.
 class HeldRows {
  public:
   explicit HeldRows(std::size_t dimension) : dimension_(dimension) {}
@@ -31,7 +31,7 @@ class HeldRows {
   [[nodiscard]] std::size_t size() const { return stamps_.size(); }
   /// Valid until the slots next change.
   [[nodiscard]] HeldRow operator[](std::size_t slot) const;
-  /// The rows that there are to learn from.
+  /// The number of slots that hold a row.
   [[nodiscard]] std::size_t occupied() const;
 
   /// `slot` may be size(), which adds one.

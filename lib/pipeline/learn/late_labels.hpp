@@ -6,7 +6,7 @@
 #include "pairstream/observation.hpp"
 #include "pipeline/learn/held_rows.hpp"
 
-// The ways in which a row waits for its outcome with its own key.
+// Per-key storage for rows whose outcomes arrive later.
 namespace pairstream::pipeline {
 
 /// One key's last `delay` rows.
@@ -30,14 +30,14 @@ class DelayLine {
 /// Evenly spaced rows from the whole of one machine's life so far.
 class LifeSample {
  public:
-  /// Neighbours are near copies, so more would teach little and let long lives outvote short ones.
+  /// Adjacent rows are nearly equal, so more would add little and would overweight long lives.
   static constexpr std::size_t most_rows = 128;
 
   explicit LifeSample(std::size_t dimension) : rows_(dimension) {}
 
   void offer(const HeldRow& row);
   [[nodiscard]] const HeldRows& rows() const { return rows_; }
-  /// The rows that each stands for.
+  /// The rows of the life that each sampled row represents.
   [[nodiscard]] double stride() const { return static_cast<double>(stride_); }
   void clear();
   void change_columns(ColumnMap columns) { rows_.change_columns(columns); }
@@ -61,7 +61,8 @@ struct UnlabelledRows {
 
   double age = 0;  ///< Its latest clock, or else its running rows.
   bool clocked = false;
-  /// The name of the lot that it is sending, if that lot's outcome came first.
+  /// The hashed id of the lot (rows that share an id) that it is sending, if that lot's outcome
+  /// arrived first.
   std::uint64_t early_lot = 0;
   DelayLine delayed;
   LifeSample life;

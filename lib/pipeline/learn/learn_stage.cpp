@@ -14,7 +14,8 @@
 namespace pairstream::pipeline {
 namespace {
 
-/// A life is taught in strides of about 0.618 of it, so that any few lessons span the whole.
+/// A life's rows are learned in strides of about 0.618 of it, so that any few consecutive updates
+/// cover the whole life.
 constexpr std::size_t golden_stride = 79;
 static_assert(std::gcd(golden_stride, LifeSample::most_rows) == 1, "each row must get its turn");
 
@@ -22,8 +23,8 @@ std::uint64_t waiting_name(std::string_view key, std::string_view id) {
   return hash_text(id, hash_text(key));
 }
 
-/// One message on its way to a model. There is a method for each way in which outcomes come, and
-/// each changes what it is given only once the model has taken its lesson.
+/// Passes one message to a model. There is a method for each way in which outcomes arrive. Each
+/// changes its argument only after the model has learned, in case the model throws.
 struct Delivery {
   const Observation& observation;
   MonitoredRanker& model;
@@ -54,7 +55,7 @@ struct Delivery {
     return machine->answers.recall.past();
   }
 
-  /// Answers a row that has no outcome yet, and returns it as it is to be held.
+  /// Scores a row that has no outcome yet, and returns it in the form in which it is stored.
   HeldRow score(double age = 0) const {  // NOLINT(modernize-use-nodiscard)
     if (observation.readings.empty()) return {.age = age};
     const History history = answer(appraise(model.serving(), observation.readings));
@@ -169,7 +170,7 @@ LearnStage::LearnStage(std::size_t dimension, const PipelineOptions& options, bo
       max_wait_(options.max_wait),
       waiting_(WaitingRoom(dimension)) {
   if (learning_ == Learning::none) return;
-  // Built even where each key will have its own, so that options it cannot take are refused now.
+  // Built even if each key will have its own model, so that invalid options throw now.
   adopt(MonitoredRanker(dimension, options));
   if (model_per_key) model_.reset();
 }

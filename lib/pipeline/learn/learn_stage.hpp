@@ -15,7 +15,8 @@ inline void bump(std::uint64_t& count, std::uint64_t amount = 1) {
   if (amount != 0) std::atomic_ref(count).fetch_add(amount, std::memory_order_relaxed);
 }
 
-/// What the take stage knew of a message, which later rows may change while it is under way.
+/// A snapshot of what the take stage knew about a message, since later rows may change that while
+/// the message is processed.
 struct Placing {
   double now = missing;  ///< The stream's time, and the message's own by that clock.
   double clock = missing;
@@ -24,10 +25,10 @@ struct Placing {
   bool threaded = false;  ///< Other rows may be adding to the counts.
 };
 
-/// Scores a row, holds it if its outcome is to come later, and teaches the model whichever rows the
-/// message has labelled. Scoring and learning are one stage because they share the row's features.
+/// Scores a row, stores it if its outcome will come later, and trains the model on the rows that
+/// the message labels. Scoring and learning are one stage because they share the row's features.
 ///
-/// If a model refuses a row, the stage and the model stay as they were.
+/// If the model throws for a row, the stage and the model stay as they were.
 class LearnStage {
  public:
   LearnStage(std::size_t dimension, const PipelineOptions& options, bool model_per_key);
@@ -43,7 +44,7 @@ class LearnStage {
   /// Whether `pass` may throw.
   [[nodiscard]] bool may_refuse() const { return may_refuse_; }
 
-  /// Unlike the next, this may be asked while another thread is learning.
+  /// Unlike shared_model(), this may be called while another thread is learning.
   [[nodiscard]] bool shares_model() const { return model_.has_value(); }
   /// Null if there is no model, or each key has its own.
   [[nodiscard]] const MonitoredRanker* shared_model() const { return model_ ? &**model_ : nullptr; }

@@ -25,7 +25,7 @@ std::size_t MonitoredRanker::bytes(std::size_t dimension, const PipelineOptions&
 
 RankerStep MonitoredRanker::take(const Lesson& lesson, bool frozen, const Reporter& report) {
   const RankerStep step = frozen ? appraise(serving(), lesson.readings) : learn(lesson);
-  // An unbounded loss may overflow, and the row has been learned by now, so it cannot be refused.
+  // An unbounded loss may overflow. The row is already learned, so clamp rather than throw.
   const double pull = std::clamp(step.influence, 0.0, std::numeric_limits<double>::max());
   for (const Event& event : influence_.update(pull, lesson.origin)) report(event.detail);
   for (const Event& event : concept_.update(step.rank, lesson.outcome, lesson.origin.row)) {
@@ -46,7 +46,7 @@ void MonitoredRanker::answer(Row readings, std::span<const std::size_t> given,
 RankerStep MonitoredRanker::learn(const Lesson& lesson) {
   if (!trial_) return learn_row(ranker_, lesson.readings, lesson.outcome);
   const bool served = trial_->challenger_serves();
-  // Two rankers learn the row, and the second may refuse what the first has taken.
+  // Two rankers learn the row, and the second may throw after the first has changed.
   const RankerStep step = all_or_nothing(may_refuse_outcomes(ranker_), ranker_, [&] {
     return trial_->update(ranker_, lesson.readings, lesson.outcome);
   });

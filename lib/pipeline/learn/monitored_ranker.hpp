@@ -21,7 +21,7 @@ struct Lesson {
   RowOrigin origin;
 };
 
-/// A ranker with the monitors of its outcomes, which relearns when they change their meaning.
+/// A ranker with its concept and influence monitors. It relearns after a concept drift.
 class MonitoredRanker {
  public:
   MonitoredRanker(Ranker ranker, const PipelineOptions& options, bool one_key = false);
@@ -34,9 +34,10 @@ class MonitoredRanker {
   [[nodiscard]] const Ranker& serving() const {
     return trial_ && trial_->challenger_serves() ? trial_->challenger() : ranker_;
   }
-  /// Judges the model by the lesson and, unless `frozen`, learns it. Returns the step from before.
+  /// Updates the monitors with the labelled row and, unless `frozen`, learns it. Returns the step
+  /// from before learning.
   RankerStep take(const Lesson& lesson, bool frozen, const Reporter& report);
-  /// Counts the score that a row was given, now that its outcome is known.
+  /// Adds a row's earlier score and its outcome to the concordance.
   void judge(double score, Outcome outcome) { concordance_.update(score, outcome); }
   /// As AnswerStage::pass.
   void answer(Row readings, std::span<const std::size_t> given, const RankerStep& alone,

@@ -72,7 +72,7 @@ std::size_t WaitingRoom::expire(double now, double patience) {
   std::size_t expired = 0;
   for (; vacant_ < names_.size() && !std::isnan(now); ++vacant_) {
     const std::size_t slot = (next_ + vacant_) % names_.size();
-    // A row from the far future, or with no clock, must not keep those behind it for ever.
+    // A row with a far future time, or with none, must not block the expiry of later rows.
     if (rows_[slot].row != 0 && std::abs(now - rows_[slot].age) <= patience) break;
     const bool is_newest = vacant_ + 1 == names_.size();
     if (is_newest && rows_[slot].row != 0 && !(rows_[slot].age < now)) break;

@@ -11,9 +11,9 @@
 
 namespace pairstream::pipeline {
 
-/// Rows that wait under a name, any number to a name, and outcomes that came before their rows.
-/// Each is kept in a ring, so the oldest gives way. A row's `age` is the stream's time when it
-/// came.
+/// Rows that wait for an outcome under a name (a hashed key and id), any number to a name, and
+/// outcomes that came before their rows. Both are kept in ring buffers, so the oldest is evicted
+/// first. A row's `age` is the stream's time when it arrived.
 class WaitingRoom {
  public:
   explicit WaitingRoom(std::size_t dimension) : rows_(dimension) {}
@@ -21,16 +21,16 @@ class WaitingRoom {
   /// For one row and one outcome.
   [[nodiscard]] static std::size_t bytes_per_slot(std::size_t dimension);
 
-  /// Returns whether the oldest row gave way. The ring grows only as far as `slots`.
+  /// Returns whether the oldest row was evicted. The ring grows only as far as `slots`.
   bool hold(std::uint64_t name, const HeldRow& row, std::size_t slots);
   [[nodiscard]] std::size_t count(std::uint64_t name) const;
   /// Oldest first. They stay valid until the next call of hold().
   [[nodiscard]] std::vector<HeldRow> rows(std::uint64_t name) const;
   void release(std::uint64_t name);
-  /// Releases the oldest rows, as far as they have waited longer than `patience`. Returns how many.
+  /// Releases the oldest rows that have waited longer than `patience`. Returns how many.
   std::size_t expire(double now, double patience);
 
-  /// Likewise, the oldest outcome gives way once there are `slots` of them.
+  /// The oldest outcome is evicted once there are `slots` of them.
   void hold_outcome(std::uint64_t name, Outcome outcome, std::size_t slots);
   [[nodiscard]] std::optional<Outcome> outcome(std::uint64_t name) const;
   void release_outcome(std::uint64_t name);
@@ -40,7 +40,7 @@ class WaitingRoom {
   void persist(state::Archive& archive);
 
  private:
-  /// The slots of the rows under one name, which `following_` chains.
+  /// The rows under one name, as a list of slots that `following_` links.
   struct Lot {
     std::size_t first;
     std::size_t last;
@@ -53,7 +53,7 @@ class WaitingRoom {
   };
 
   void join_lot(std::size_t slot);
-  /// For the slot of the oldest row. Returns whether it had one.
+  /// Releases the oldest row of its lot, which must be in `slot`. Returns false if that is empty.
   bool release_oldest(std::size_t slot);
 
   HeldRows rows_;
@@ -62,7 +62,7 @@ class WaitingRoom {
   std::vector<EarlyOutcome> early_;
   std::size_t next_early_ = 0;
 
-  // All of these follow from the above.
+  // These are derived from the fields above, and are not saved.
   std::size_t pending_ = 0;
   std::size_t vacant_ = 0;  ///< So many slots from `next_` on are known to be empty.
   std::unordered_map<std::uint64_t, Lot> lots_;

@@ -8,16 +8,16 @@
 
 namespace pairstream::pipeline {
 
-/// What the operating conditions make the other sensors read, over all the keys of one model.
-/// History is kept of what is left, in which wear is not lost among the changes of load.
+/// Predicts the other sensors from the operating conditions, over all the keys of one model.
+/// History is computed from the residuals, so that changes of load do not hide wear.
 class ConditionEffects {
  public:
-  /// The row less the conditions' effects, valid as long as `readings` and until the next call. A
-  /// sensor is NaN while they are unknown. New `given` columns, which are sorted, are learned anew.
+  /// The row minus the conditions' effects, valid as long as `readings` and until the next call. A
+  /// sensor is NaN while the effects are unknown. `given` is sorted; changing it restarts learning.
   [[nodiscard]] Row remove(Row readings, std::span<const std::size_t> given, bool frozen) {
     return given.empty() && given_.empty() ? readings : residuals(readings, given, frozen);
   }
-  /// The row's own conditions, and what they make each sensor read. Empty where that is unknown.
+  /// The row's own conditions, and the readings that they predict. Empty if there is no prediction.
   [[nodiscard]] std::vector<double> expected(Row readings) const;
   [[nodiscard]] std::span<const std::size_t> given() const { return given_; }
 

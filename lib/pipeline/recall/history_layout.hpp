@@ -13,7 +13,7 @@
 
 namespace pairstream::pipeline {
 
-/// What a row adds to its key's past. Single precision halves the room of those that are kept.
+/// Features that compare a row with its key's earlier rows. Floats halve the memory of stored ones.
 using History = std::span<const float>;
 inline constexpr float missing_term = static_cast<float>(missing);
 
@@ -23,17 +23,17 @@ inline void copy_history(History history, std::span<float> copy) {
   std::fill(std::ranges::copy(history, copy.begin()).out, copy.end(), missing_term);
 }
 
-/// Where each term stands in a row's history, which is one padded row of numbers: the age, the
-/// terms of the kernel score, and those of the sensors, as simd::update_means gives them.
+/// The position of each term in a row's history, which is one padded array: the terms of the kernel
+/// score, the age, and the terms of the sensors, as simd::update_means gives them.
 ///
-/// Where there is an age, two roots of it take the place of the score's last two terms, so that its
-/// effect can bend.
+/// Where there is an age, its square root and fourth root replace the score's last two terms, so
+/// that its effect can be nonlinear.
 struct HistoryLayout {
   static constexpr std::size_t score = 0;  ///< Its other terms follow it.
   static constexpr std::size_t age = simd::mean_terms;
   static constexpr std::size_t age_roots = age - 2;
   static constexpr std::size_t first_level = age + 1;
-  /// A fit costs the square of the terms, so a wider stream recalls only its score.
+  /// A fit is quadratic in the terms, so a wider stream keeps only the history of its score.
   static constexpr std::size_t most_sensors = 64;
 
   /// Without `history`, there is only the score.
@@ -48,7 +48,7 @@ struct HistoryLayout {
     return recalls ? simd::padded(place(0, simd::mean_terms)) : 1;
   }
 
-  /// Takes on new columns. Returns the old place of each term.
+  /// Switches to new columns. Returns the old position of each term.
   std::vector<std::optional<std::size_t>> change_columns(ColumnMap columns) {
     const HistoryLayout old = std::exchange(*this, HistoryLayout(columns.size(), recalls));
     std::vector<std::optional<std::size_t>> terms(width());

@@ -7,18 +7,19 @@ namespace pairstream::pipeline {
 namespace {
 
 constexpr std::size_t slowest_term = simd::mean_spans.size();
-/// Of step to spread. For independent rows it is at least 1, and 1.15 if they are Gaussian.
+/// A channel is smooth below this ratio of step to spread. For independent rows the ratio is at
+/// least 1, and 1.15 if they are Gaussian.
 constexpr double smooth_ratio = 0.9;
-/// In steps. Remembering a wider spread would only delay the verdict.
+/// The spread is capped at this many steps, since a larger one would only delay detection.
 constexpr double widest_spread = 2;
 constexpr double unusual_step = 1.25;
 constexpr double order_rows = 16;
 /// The shares of the smooth channels that must jump for the verdict to change, either way.
 constexpr double disorder_share = 0.7;
 constexpr double order_share = 0.2;
-/// The smoothest channels tell the most, and each costs every row a little.
+/// The smoothest channels are the most informative, and each adds to the cost of a row.
 constexpr std::size_t most_smooth_channels = 6;
-/// While the steps are of their usual size, a look at one row in seven is enough.
+/// While the steps are of their usual size, testing one row in seven is enough.
 constexpr std::uint32_t calm_rows_skipped = 6;
 constexpr std::size_t most_order_rows = 1024;
 

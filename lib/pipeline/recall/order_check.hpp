@@ -8,15 +8,16 @@
 
 namespace pairstream::pipeline {
 
-/// Tells when rows plainly do not follow one another, so that their history would mislead.
+/// Detects when rows are clearly out of order, so that their history would mislead.
 ///
-/// Shuffled rows lie no nearer their quickest mean than their slowest, and further from it than the
-/// rows that were learned. It takes both: a quiet sensor shows the first, a lively one the second.
+/// A shuffled row is no nearer to its fastest running mean than to its slowest, and is farther from
+/// it than the training rows were. Both tests are needed, because an ordered sensor meets the first
+/// when it is quiet and the second when it is unusually active.
 class OrderCheck {
  public:
   /// Notes which channels of these histories move smoothly, and by how much.
   void learn(const simd::Matrix& histories, HistoryLayout layout);
-  /// Returns whether the latest rows, of whatever keys, follow those before them.
+  /// Returns whether the latest rows, over all keys, appear to be in order.
   bool follows(History history) {
     if (rows_to_skip_ == 0) return judge(history);
     --rows_to_skip_;
@@ -34,7 +35,7 @@ class OrderCheck {
     std::uint64_t step_term;  ///< The places in a history of the two distances below.
     std::uint64_t spread_term;
     double usual_step;
-    double step;    ///< The recent distance from the quickest mean.
+    double step;    ///< The recent distance from the fastest mean.
     double spread;  ///< The same from the slowest.
   };
 

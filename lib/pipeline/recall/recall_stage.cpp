@@ -9,8 +9,8 @@
 namespace pairstream::pipeline {
 namespace {
 
-/// In units of noise, as simd::update_means has it. The score is never cut short: it is bounded
-/// already, and is where a sensor's one-row pulses are remembered.
+/// The clipping limit of simd::update_means, in units of noise. The score is never clipped: it is
+/// already bounded, and it is the only term that keeps a sensor's one-row pulses.
 constexpr double spike_reach = 8;
 constexpr double score_reach = 1e250;
 constexpr double greatest_age = 1e30;

@@ -10,22 +10,22 @@
 
 namespace pairstream::pipeline {
 
-/// The units in which a model has learned ages. A key whose own are others has a missing age.
+/// The units in which a model has learned ages. A key that uses other units has a missing age.
 enum class Ages { none, in_rows, by_clock };
 
 /// One key's recent past, in fixed memory: running means of its score and of each sensor, and its
-/// age. It knows nothing of any model.
+/// age. It does not depend on any model.
 class RecallStage {
  public:
   explicit RecallStage(HistoryLayout layout);
   [[nodiscard]] static std::size_t bytes(HistoryLayout layout);
 
-  /// Moves on to a message's time, which may be missing. Without times, each of the messages that
-  /// `has_readings` is one unit later. The means start afresh after a long gap, or a leap back.
+  /// Advances to a message's time, which may be missing. Without times, each message that
+  /// `has_readings` is one unit later. The means restart after a long gap, or a large step back.
   void grow_older(double clock, bool has_readings);
-  /// Sets history() to what the row adds to the past, and then takes the row into the means.
+  /// Sets history() for the row, and then adds the row to the means.
   void take(Row readings, double score, Ages ages);
-  /// In a large fleet the means are far from the processor, so they are sent for ahead of take().
+  /// In a large fleet the means are out of the cache, so call this ahead of take().
   void prefetch() const;
   /// Forgets the means, and keeps the age.
   void start_afresh();
@@ -34,7 +34,7 @@ class RecallStage {
   [[nodiscard]] History history() const { return history_; }
   /// Whether any row came before the latest.
   [[nodiscard]] bool has_past() const { return rows_ > 1; }
-  /// The same history, or nothing if it has no past.
+  /// history(), or nothing for a first row or when history is off.
   [[nodiscard]] History past() const {
     return has_past() && layout_.recalls ? history() : History();
   }

@@ -20,7 +20,7 @@ constexpr std::uint32_t averaged_intervals = 8;
 
 void Holder::Sensor::take(double reading, double now) {
   if (const double passed = now - taken; passed > 0) {
-    // One outage must not make a dead sensor's value last.
+    // Clip the interval, so that one outage does not make a dead sensor's value be held for long.
     const double bounded = std::min(passed, intervals_until_old * interval);
     const auto count = std::clamp<std::uint32_t>(readings, 1, averaged_intervals);
     interval = interval > 0 ? interval + (bounded - interval) / count : passed;
@@ -75,7 +75,7 @@ Row Holder::update(Row fresh, double clock, Row reported) {
 
 bool Holder::is_overdue(std::size_t sensor, double clock, bool in_row) const {
   const Sensor& seen = sensors_[sensor];
-  // With one reading and no pace yet, it may be a sensor of every row.
+  // With one reading there is no interval yet, so assume that the sensor reports in every row.
   if (seen.interval == 0) return !in_row && seen.taken == now_;
   const double intervals = (time_at(clock) - seen.taken) / seen.interval;
   return intervals > (in_row ? 1.5 : 0.99) && intervals <= intervals_until_old;

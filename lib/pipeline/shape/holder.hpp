@@ -10,10 +10,10 @@
 
 namespace pairstream::shape {
 
-/// Holds the last value of each sensor of one key, until it is old for that sensor.
+/// Carries forward (holds) the last value of each sensor of one key, until it is too old.
 ///
 /// A sensor that did not report is always held. One that reported NaN is held only if it is slow,
-/// which is to say mostly NaN from its first reading on; in any other, NaN is a real gap.
+/// meaning mostly NaN since its first reading. For any other sensor, NaN is a real gap.
 class Holder {
  public:
   /// `limit` is ShaperOptions::hold.
@@ -24,8 +24,7 @@ class Holder {
   /// `reported` is NaN for the sensors that did not report, and is empty if all did.
   [[nodiscard]] Row update(Row fresh, double clock, Row reported = {});
 
-  /// Whether a row at `clock` leaves out a reading of this sensor that its pace leads one to
-  /// expect.
+  /// Whether a row at `clock` lacks a reading that is expected from the sensor's usual interval.
   [[nodiscard]] bool is_overdue(std::size_t sensor, double clock, bool in_row) const;
   /// The usual time between the sensor's readings. Zero until it has had two.
   [[nodiscard]] double interval(std::size_t sensor) const { return sensors_[sensor].interval; }
@@ -34,16 +33,16 @@ class Holder {
   /// Adds sensors at the end.
   void widen(std::size_t dimension);
   void change_columns(ColumnMap columns);
-  /// Forgets the values, and keeps each sensor's pace.
+  /// Forgets the values, and keeps each sensor's usual interval.
   void reset();
   void persist(state::Archive& archive);
 
  private:
   struct Sensor {
     double value = missing;
-    double taken = missing;  ///< When.
+    double taken = missing;  ///< The time of `value`.
     double interval = 0;
-    std::uint32_t readings = 0;  ///< These two stop once the sensor has been judged.
+    std::uint32_t readings = 0;  ///< These two stop counting once it is known whether it is slow.
     std::uint32_t blanks = 0;
 
     void take(double reading, double now);
@@ -58,7 +57,7 @@ class Holder {
   std::optional<double> limit_;
   double now_ = 0;  // Counts rows until there is a clock, and stands still if that is set back.
   double clock_ = missing;
-  bool none_slow_ = false;  // Every sensor has been judged, so whole rows need no look.
+  bool none_slow_ = false;  // Every sensor is known not to be slow, so whole rows skip the loop.
   std::vector<double> held_;
 };
 

@@ -111,7 +111,7 @@ bool OpenRows::take(const Reading& reading, std::size_t slot, double value, Shap
 void OpenRows::take_late(const Reading& reading, std::size_t slot, double value, double position,
                          ShaperSummary& counts) {
   const bool is_news = position > latest_[slot];
-  // The end of a life must not be lost, so it gets a row of its own.
+  // A failure or removal must not be lost, so it gets a row of its own.
   if (is_news && reading.status > Status::stopped && std::isnan(value)) {
     row_at(just_after(closed_), reading).status = reading.status;
     ++counts.late;
@@ -127,7 +127,7 @@ bool OpenRows::is_waiting(const Tags& tags) const {
   if (std::isnan(row.clock)) return false;
   for (std::size_t slot = 0; slot < latest_.size(); ++slot) {
     const bool in_row = !std::isnan(row.reported[slot]);
-    // A key's first row has no pace to go by, but other keys have shown which tags there are.
+    // A key's first row has no known intervals, so wait for the tags that other keys have sent.
     if (closed_ == never ? !in_row && tags.is_shown(slot)
                          : holder_.is_overdue(slot, row.clock, in_row)) {
       return true;

@@ -13,14 +13,14 @@
 
 namespace pairstream::shape {
 
-/// A row that readings may still join.
+/// An unfinished row, to which readings may still be added.
 struct OpenRow {
-  double position = 0;  ///< Among its key's rows: its time or tick, after any setting back.
+  double position = 0;  ///< Orders its key's rows: its time or tick, corrected for clock resets.
   double clock = missing;
   double earliest = missing;  ///< The clock of the reading that gave it `time`.
   std::string time;
   std::vector<double> values;    ///< By slot.
-  std::vector<double> reported;  ///< When each slot was, or NaN.
+  std::vector<double> reported;  ///< When each slot was reported, or NaN.
   Outcome outcome;
   Status status = Status::running;
   bool reset_baseline = false;
@@ -28,7 +28,7 @@ struct OpenRow {
   void persist(state::Archive& archive);
 };
 
-/// The unfinished rows of one key, in the order of time, and what it holds from the finished ones.
+/// The unfinished rows of one key, in time order, and the values held from its finished rows.
 class OpenRows {
  public:
   OpenRows(std::string_view key, const ShaperOptions& options);
@@ -72,7 +72,7 @@ class OpenRows {
   std::optional<double> every_;
   Holder holder_;
   Holder row_holder_;
-  std::vector<OpenRow> rows_;  // The open ones, and then spares.
+  std::vector<OpenRow> rows_;  // The first `open_` are open; the rest are kept for reuse.
   std::size_t open_ = 0;
   double closed_ = never;        // The position of the last finished row.
   double offset_ = 0;            // Keeps positions rising when the clock is set back.

@@ -10,8 +10,8 @@
 
 namespace pairstream::shape {
 
-/// The unfinished rows of all keys, in the order in which they were begun. Keeping that order makes
-/// a melted table give its rows as the wide one had them, which a shared model depends on.
+/// The unfinished rows of all keys, in the order in which they were begun. A table in long format
+/// then gives its rows in the same order as the wide one, which matters to a shared model.
 class RowQueue {
  public:
   explicit RowQueue(const ShaperOptions& options) : wait_rows_(options.wait_rows) {}
@@ -45,7 +45,7 @@ class RowQueue {
   std::deque<std::size_t> order_;  // A key's position, once for each of its rows.
   std::size_t moved_on_ = 0;       // Keys that have begun a second row.
   std::size_t out_of_patience_ = 0;
-  std::size_t finishing_ = 0;  // Rows at the front that wait for nothing.
+  std::size_t finishing_ = 0;  // Rows at the front that finish() has released.
   bool begun_ = false;         // A row has been begun since `pop` last found none finished.
 };
 

@@ -79,7 +79,7 @@ struct Shaper::Impl {
     return frozen ? tags.code_of(category, word) : tags.learn_code(category, word);
   }
 
-  /// The number for the reading's slot. What it says of its row is moved to the row's fields.
+  /// The value for the reading's slot. A status or an outcome is moved to its own field instead.
   double value_for(std::size_t slot, Reading& reading) {
     if (slot < tags.categories()) {
       const bool is_number = reading.word.empty() && !std::isnan(reading.value);
@@ -106,10 +106,10 @@ struct Shaper::Impl {
     row.observation.readings = fresh;
   }
 
-  /// What `holder` makes of `values`, which are those of `row`.
+  /// `values`, which are those of `row`, with their gaps filled by `holder`.
   Row hold(Row values, Row reported, shape::Holder& holder) const {
     const Observation& made = row.observation;
-    // What a machine sends while it is off says nothing of how it runs.
+    // Readings from a stopped machine are not held, since they differ from those while it runs.
     const bool is_used = made.status != Status::stopped && !values.empty();
     const Row with_held = is_used ? holder.update(values, made.clock, reported) : values;
     if (made.status > Status::stopped) holder.reset();
@@ -133,7 +133,7 @@ struct Shaper::Impl {
   ShaperSummary counts;
   bool frozen = false;
 
-  // What the last row borrows.
+  // Storage for the row that was last returned.
   ShapedRow row;
   shape::OpenRow closed;
   std::string key;
@@ -177,7 +177,7 @@ const ShapedRow* Shaper::next() {
   shape::OpenRow& closed = self.closed;
   rows->close(closed, self.counts);
   ++self.counts.rows;
-  // The holder learns the outcome's pace, so that a row can wait for it; the value goes nowhere.
+  // Pass the outcome to the holder only so that it learns its interval and rows can wait for it.
   if (!std::isnan(closed.reported[self.tags.target_slot()])) {
     closed.values[self.tags.target_slot()] = closed.outcome.value;
   }

@@ -30,7 +30,7 @@ Tags::Tags(const std::vector<std::string>& columns, const ShaperOptions& options
 }
 
 void Tags::require_room(std::size_t sensors) const {
-  // Each category's words have room kept for them, so that no finished row can be too wide.
+  // Reserve columns for each category's words, so that no finished row can be too wide.
   if (sensors + categories() * (max_categories + 1) <= max_dimension) return;
   throw InvalidOptions(
       fmt::format("{} sensors and {} categories of {} columns would pass the limit of {} columns",
@@ -44,7 +44,7 @@ void Tags::lay_out(std::vector<std::string> columns) {
     if (unused || slots_.emplace(names_[slot], slot).second) continue;
     throw InvalidOptions(fmt::format("two tags are named \"{}\"", names_[slot]));
   }
-  // A category's own name may stand among the columns, for the words that are to come.
+  // A category's own name may be listed as a column, as a placeholder for its words.
   std::erase_if(columns,
                 [&](const auto& name) { return find(name).value_or(size()) < categories(); });
   sources_.clear();
@@ -128,7 +128,7 @@ std::vector<std::string> Tags::sensors_to_show(Row reported) {
     has_put_off_ |= !names.empty();
     return {};
   }
-  // A change of columns costs the square of their number, so a wide stream takes new tags in lots.
+  // A change of columns is quadratic in their number, so a wide stream adds new tags in batches.
   constexpr std::size_t wide = 64;
   constexpr std::size_t columns_per_row_of_pause = 16;
   const std::size_t width = columns_.size() + names.size();

@@ -14,15 +14,15 @@
 
 namespace pairstream::shape {
 
-/// `name`, or what one of `renames` makes of it.
+/// `name` after `renames` are applied.
 [[nodiscard]] const std::string& renamed(const std::string& name,
                                          const std::vector<Rename>& renames);
 
 /// The tags that a Shaper knows, and the columns that they fill.
 ///
-/// Each tag has a slot: the categories first, then the target, the status and the sensors. A row in
-/// the making has one number for each slot, which for a category is its word's code. A tag or a
-/// word gets its column with the first finished row that has it, at the end.
+/// Each tag has a slot: the categories first, then the target, the status and the sensors. An
+/// unfinished row has one number for each slot, which for a category is its word's code. A tag or a
+/// word gets its column, at the end, with the first finished row that has it.
 class Tags {
  public:
   /// Throws InvalidOptions for a repeated column, or one too many.
@@ -72,7 +72,7 @@ class Tags {
   [[nodiscard]] std::span<const std::string> category_names() const {
     return std::span(names_).first(categories());
   }
-  /// Makes `columns` the columns, and takes in the sensors and words that they name.
+  /// Sets the columns, and registers the sensors and words that they name.
   void lay_out(std::vector<std::string> columns);
   std::vector<std::string> sensors_to_show(Row reported);
   void require_room(std::size_t sensors) const;
@@ -82,7 +82,7 @@ class Tags {
   std::vector<std::string> columns_;
   std::size_t pause_ = 0;  // Rows until another sensor may get its column.
   bool has_put_off_ = false;
-  // The rest follows from those.
+  // The rest is derived from the fields above.
   NameTable slots_;
   std::vector<Source> sources_;  // By column.
   std::vector<std::string> sensors_;

@@ -38,10 +38,10 @@ void close_narrowest_gaps(std::vector<Range>& ranges, std::size_t most, auto wid
   ranges = std::move(kept);
 }
 
-/// Whether a run took a row under some number.
+/// Whether a run accepted a row with a given sequence number.
 enum class Taken { no, perhaps, yes };
 
-/// The numbers that were taken while a counter went forward.
+/// The sequence numbers accepted in one run: a period in which a counter did not restart or wrap.
 class CounterRun {
  public:
   [[nodiscard]] Taken taken(std::int64_t number) const;
@@ -54,11 +54,11 @@ class CounterRun {
   void add(std::int64_t number);
   /// Forgets the narrowest gaps, so that at most `most` ranges are left.
   void shrink(std::size_t most);
-  /// Stands for `other` too from now on, and knows only the bounds of both.
+  /// Merges `other` into this run, keeping only the lowest and highest numbers of both.
   void absorb(const CounterRun& other);
   void persist(state::Archive& archive);
 
-  std::uint32_t id = 0;           ///< By which its rows' fingerprints name it. Zero once merged.
+  std::uint32_t id = 0;           ///< Identifies the run in its rows' marks. Zero once merged.
   std::uint32_t turn = 0;         ///< Restarts and wraps before it.
   std::uint64_t first_place = 0;  ///< Rows that were taken before it began.
   bool timed = true;              ///< Each of its rows had a time.
@@ -67,7 +67,7 @@ class CounterRun {
   struct Range {
     std::int64_t low = 0;
     std::int64_t high = 0;
-    std::uint8_t holed = 0;  ///< It has gaps, which are forgotten.
+    std::uint8_t holed = 0;  ///< It has gaps, whose positions are not kept.
   };
 
   std::vector<Range> ranges_;  ///< Ascending and apart.

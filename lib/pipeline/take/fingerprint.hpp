@@ -14,8 +14,8 @@ namespace pairstream::pipeline {
 [[nodiscard]] std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed);
 [[nodiscard]] std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0);
 
-/// What is remembered of a row's content. The columns are dealt into three lanes that are hashed
-/// apart, so that a row is still known by two of them after a sensor has been retired.
+/// A hash of a row's content. The columns are split into three lanes that are hashed separately, so
+/// that a row is still recognised by two of them after a sensor has been retired.
 struct Fingerprint {
   std::array<std::uint32_t, 3> lanes{};  ///< Zero where a lane is no longer in use.
 

@@ -15,11 +15,11 @@ namespace pairstream::pipeline {
   return status == Status::failed || status == Status::removed;
 }
 
-/// What it takes to place a key's next row. It alone is kept of a key that has given way.
+/// What is needed to detect a key's replayed and late rows. Only this is kept of an evicted key.
 struct KeyRecord {
   /// Whether a row of this time comes from a life that has ended.
   [[nodiscard]] bool is_late(double clock) const {
-    // Times that count from each life's start, as cycles do, begin again.
+    // Times that count from the start of each life, such as cycle numbers, restart with a new life.
     const bool is_age = std::abs(ended_birth) <= ended_clock - ended_birth;
     const bool begins_again = is_age && clock <= ended_birth && has_ended(status);
     return clock <= ended_clock && !std::isnan(ended_birth) && !begins_again;
@@ -41,7 +41,7 @@ struct KeyRecord {
   std::optional<Shared<SequenceFilter>> sequence{};  ///< From its first numbered row.
   std::uint64_t last_row = 0;
   double last_clock = missing;  ///< When it was last heard from, by the stream's clock.
-  double clock_offset = 0;      ///< The stream's clock less its own.
+  double clock_offset = 0;      ///< The stream's clock minus its own.
   Status status = Status::running;
   bool stale = false;
   // By its own clock: when this life began, and the span of the last one that ended.

@@ -10,7 +10,7 @@ namespace pairstream::pipeline {
 
 /// The part of replay detection that spans a stream's keys.
 ///
-/// A row that the caller rejects has no number to go by. It is a replay if it follows a replayed
+/// A row that the caller rejects has no sequence number. It is a replay if it follows a replayed
 /// row, unless that was the newest row and more rejects follow it now than did before.
 class ReplayGuard {
  public:

@@ -8,19 +8,20 @@
 namespace pairstream::pipeline {
 namespace {
 
-// Fingerprints: of the latest rows, where redeliveries fall; of the first rows of each run, where a
-// restart shows itself; and of some that are spread over all the rest.
+// Fingerprints are kept for the latest rows, which are the ones redelivered; for the first rows of
+// each run, which reveal a restart; and for a sample of all the rest.
 constexpr std::size_t latest_marks = 512;
 constexpr std::size_t opening_marks = 8;
 constexpr std::size_t spread_marks = 128;
 constexpr std::size_t most_marks = 800;
 
 constexpr std::size_t most_runs = 16;
-/// Of the live run and the one before it. A quarter more may gather before any is forgotten.
+/// Ranges kept for the live run and the one before it. They may exceed this by a quarter before
+/// they are merged.
 constexpr std::size_t live_ranges = 1024;
 constexpr std::size_t old_ranges = 32;
 
-/// Rows that are out of order, or sent twice, mostly lie within this many of their place.
+/// Rows that are out of order, or sent twice, mostly arrive within this many rows of their place.
 constexpr std::uint64_t usual_disorder = 64;
 
 /// The size of the 8, 16 or 32-bit counter that is about to wrap at this number, or zero.
@@ -43,7 +44,7 @@ bool SequenceFilter::matches_mark(std::int64_t number, const Fingerprint& print)
       marks_, [&](const Mark& one) { return one.number == number && print.matches(one.print); });
   if (mark == marks_.end()) return false;
   if (taken_ - mark->place <= usual_disorder) {
-    replay_left_ = 0;  // All that can follow is remembered, or new.
+    replay_left_ = 0;  // Any row that follows is either remembered or new.
   } else if (mark + 1 != marks_.end() && (mark + 1)->place - mark->place > 1) {
     // The rows in between may themselves have come twice.
     replay_left_ = std::max(replay_left_, 2 * ((mark + 1)->place - mark->place) + usual_disorder);
@@ -102,7 +103,7 @@ bool SequenceFilter::restarts(std::int64_t number, double clock, Recall known) c
   const CounterRun& live = runs_.back();
   if (known.contradicted) return true;
   if (number > live.highest() || clock <= spans_.latest()) return false;
-  // Below all others, it is a late first row until many have come.
+  // A number below all the others is a late first row, unless the run already has many rows.
   if (number < live.lowest() && !on_trial_) return taken_ - live.first_place > usual_disorder;
   return clock > spans_.latest() &&
          (live.taken(number) != Taken::no || number_gap(number, live.highest()) / 8 > slack());
@@ -142,7 +143,7 @@ void SequenceFilter::take(std::int64_t number, const Fingerprint& print, double 
       const std::uint64_t step = number_gap(run->highest(), number);
       shortest_step_ = shortest_step_ == 0 ? step : std::min(shortest_step_, step);
     } else if (run->taken(number) == Taken::yes) {
-      // The run has two rows under this number, so neither can speak for it.
+      // The run has two rows with this number, so a mismatch with either does not prove a restart.
       for (Mark& mark : marks_) {
         if (mark.number == number && mark.run == id) mark.run = 0;
       }
@@ -221,7 +222,7 @@ Admission SequenceFilter::admit(std::int64_t number, const Fingerprint& print, d
     admission.doubtful = known.this_turn || !fits_live_run;
     admission.first_doubt = admission.doubtful && taken_ >= next_doubt_;
     if (admission.doubtful) next_doubt_ = taken_ + latest_marks;
-    // In a run of its own, it cannot be taken for the row that had its number before.
+    // Start a new run, so that it is not confused with the earlier row that had its number.
     if (!late && live.taken(number) != Taken::no) {
       begin_run(live.turn);
       on_trial_ = true;

@@ -15,14 +15,14 @@ class StreamClock {
   [[nodiscard]] double now() const { return now_; }
 
   /// Takes a row's time. A key that starts more than `tolerance` from the stream's clock, or falls
-  /// so far behind it, is taken to have a clock that is set differently.
+  /// that far behind it, is assumed to have a clock offset.
   void hear(double clock, KeyRecord& key, double tolerance) {
     if (!std::isnan(clock)) {
       const double reference = std::isnan(now_) ? previous_ : now_;
       const double lag = reference - (clock + key.clock_offset);
       if ((std::isnan(key.last_clock) ? std::abs(lag) : lag) > tolerance) key.clock_offset += lag;
       clock += key.clock_offset;
-      // Two rows must agree that it is so late, since one time may be wrong.
+      // Advance only to the earlier of two consecutive times, since one time may be wrong.
       now_ = std::fmax(now_, std::min(std::exchange(previous_, clock), clock));
     }
     key.last_clock = std::fmax(now_, clock);

@@ -33,10 +33,10 @@ class TakeStage {
   /// Returns whether the row is new.
   bool admit(const Observation& observation, Key& key, StreamCounts& counts,
              const Reporter& report);
-  /// Whether the row is a replay, for a key that has given way. It changes nothing if not.
+  /// Whether the row of an evicted key is a replay. If not, nothing changes.
   bool skips(const Observation& observation, const KeyRecord& record, StreamCounts& counts);
-  /// Counts a new row, and notes that its key was heard from. A status that repeats an ending
-  /// becomes `stopped`. Clocks may differ by `tolerance` and still be taken as one.
+  /// Counts a new row, and notes that its key was heard from. A repeated `failed` or `removed`
+  /// becomes `stopped`. Clocks that differ by more than `tolerance` are given an offset.
   Life enter(Observation& row, Key& key, StreamCounts& counts, double tolerance);
   /// Counts a row that the caller could not use. Returns whether it is new.
   bool admit_rejected(std::string_view text, StreamCounts& counts);
@@ -44,7 +44,7 @@ class TakeStage {
   void refuse(std::size_t capacity, StreamCounts& counts, const Reporter& report);
   [[nodiscard]] double now() const { return clock_.now(); }
 
-  /// Takes over what does not depend on the columns.
+  /// Copies the state that does not depend on the columns.
   void continue_from(const TakeStage& earlier) {
     only_key_ = earlier.only_key_;
     clock_ = earlier.clock_;
@@ -58,7 +58,7 @@ class TakeStage {
   std::string only_key_;  ///< Of a pipeline, once a row has had one.
   ReplayGuard replays_;
   StreamClock clock_;
-  std::uint64_t next_refusal_ = 0;  ///< The row from which a refusal is news again.
+  std::uint64_t next_refusal_ = 0;  ///< The row from which another RefusedEvent is allowed.
 };
 
 }  // namespace pairstream::pipeline

@@ -14,7 +14,7 @@ const TimedSpans::Span* TimedSpans::find(std::int64_t number, double clock) cons
 }
 
 bool TimedSpans::follows(const Span& before, const Span& after) const {
-  // In a longer pause, the counter may have gone back or right round.
+  // In a longer pause, the counter may have restarted or wrapped.
   const double most_steps = std::min(8.0, static_cast<double>(rows_) / 2);
   const double step = (latest_ - spans_.front().earliest) / static_cast<double>(rows_);
   const double pause = after.earliest - before.latest;

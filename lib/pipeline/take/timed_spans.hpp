@@ -8,8 +8,8 @@
 
 namespace pairstream::pipeline {
 
-/// The rows with times that were taken, as spans over which the number and the time rose together.
-/// Whatever the counter does, a number and a time name one row.
+/// The accepted rows that had times, as spans over which the number and the time rose together. A
+/// number and a time identify one row, even if the counter restarts.
 class TimedSpans {
  public:
   struct Span {
@@ -17,7 +17,7 @@ class TimedSpans {
     std::int64_t high = 0;
     double earliest = 0;
     double latest = 0;
-    std::uint8_t holed = 0;  ///< It has gaps, which are forgotten.
+    std::uint8_t holed = 0;  ///< It has gaps, whose positions are not kept.
 
     [[nodiscard]] bool holds(std::int64_t number, double clock) const {
       return low <= number && number <= high && earliest <= clock && clock <= latest;
@@ -40,7 +40,7 @@ class TimedSpans {
 
   std::vector<Span> spans_;  ///< By their earliest times.
   double latest_ = missing;
-  double tick_ = missing;  ///< The least that the time has risen by.
+  double tick_ = missing;  ///< The smallest step of the time so far.
   std::uint64_t rows_ = 0;
 };
 

@@ -10,8 +10,9 @@ namespace pairstream::pipeline {
 
 /// Turns a monitor's count of one key's rows into the stream's row numbers, in bounded memory.
 ///
-/// It keeps the points at which the key's pace changed. The answer is exact for the latest 128 of
-/// them, which at a steady pace is all of the stream, and interpolated further back.
+/// It keeps the points (knots) at which the spacing of the key's rows changed. The answer is exact
+/// back to the latest 128 knots, which at a steady spacing is the whole stream, and interpolated
+/// before that.
 class RowMap {
  public:
   static constexpr std::size_t most_knots = 256;

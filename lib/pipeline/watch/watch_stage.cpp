@@ -125,7 +125,7 @@ void WatchStage::change_columns(ColumnMap columns, const ColumnRoles& roles) {
 
 void WatchStage::persist(state::Archive& archive) {
   const std::size_t dimension = drift_.dimension();
-  // A checkpoint that does not say otherwise has a monitor that watches relations itself.
+  // Default for a checkpoint without the option: its drift monitor watches relations.
   if (archive.loading()) drift_ = DriftMonitor(dimension);
   archive.field("drift", drift_);
   archive.field("convergence", convergence_);

@@ -27,7 +27,7 @@ class WatchStage {
   /// `held` is `readings` with the last value of each slow sensor.
   AnomalyScore pass(Row readings, const Reporter& report, Row held = {},
                     const anomaly::PoolAccess& pool = {});
-  /// Raises what only waits for more rows.
+  /// At the end of the stream: raises the events that were waiting for more rows.
   void finish(const Reporter& report);
   void learn_baseline(Rows rows);
   void reset_baseline();
@@ -58,7 +58,7 @@ class WatchStage {
   std::vector<std::size_t> words_;
   std::vector<double> scratch_;
   std::uint64_t other_drifts_ = 0;
-  std::uint64_t withheld_drifts_ = 0;  ///< Of the readings' monitor, since they were no news.
+  std::uint64_t withheld_drifts_ = 0;  ///< Of the readings' monitor: duplicates, or held back.
   anomaly::Watcher anomaly_;
   DriftMonitor drift_;
   ConvergenceMonitor convergence_;
