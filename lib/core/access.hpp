@@ -6,7 +6,7 @@
 
 namespace pairstream::detail {
 
-/// The one friend of each public class, through which the library reaches what its header hides.
+/// The one friend of each public class. It gives the library access to the private members.
 struct Access {
   [[nodiscard]] static auto& impl(auto& object) { return object.impl_; }
 

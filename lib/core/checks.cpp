@@ -19,7 +19,7 @@ void check_width(std::size_t width, std::size_t dimension) {
 
 /// The position of the first infinite value, or values.size().
 std::size_t first_infinite(std::span<const double> values) {
-  // There is seldom one, and a first look with no early exit runs on vectors.
+  // Infinite values are rare, so first scan without an early exit, which vectorises.
   constexpr std::uint32_t infinite_exponent = 0xffe0'0000;
   std::uint32_t suspect = 0;
   for (const double value : values) {

@@ -22,7 +22,7 @@ void check_outcome(double outcome);
 void check_count(std::string_view name, std::size_t count, std::size_t rows);
 void check_column_map(ColumnMap columns, std::size_t old_dimension);
 
-/// Throws InvalidInput, for an example of the other sort than a `model` has learned from.
+/// Throws InvalidInput, for a `model` that is given both rows and explicit pairs.
 [[noreturn]] void refuse_mixed_examples(std::string_view model, bool explicit_pairs);
 /// Throws InvalidInput unless each of that many rows has an outcome that is finite or missing.
 void check_outcomes(std::span<const double> outcomes, std::size_t rows);

@@ -12,8 +12,8 @@
 //       visit({"budget", "Most rows in the support set", Topic::model}, options.budget);
 //     }
 //
-// Checkpoints, JSON, the comparison on a resume, flags, and C and Python keywords all follow it.
-// An enumeration lists its words likewise, as `words_for(Enum)`.
+// Checkpoints, JSON, the check of options on a resume, command-line flags, and C and Python
+// keywords are all generated from that list. An enumeration lists its names in `words_for(Enum)`.
 namespace pairstream {
 
 /// The heading under which the command line lists an option.

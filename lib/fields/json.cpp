@@ -8,7 +8,7 @@
 namespace pairstream {
 namespace {
 
-/// Lists a category once among the sensors, and its words apart.
+/// Lists a category once in "sensors", and its word columns in "categories".
 void name_categories(JsonValue& event, const Schema& schema) {
   JsonValue sensors = JsonValue::array();
   JsonValue words = JsonValue::array();

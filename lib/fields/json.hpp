@@ -13,7 +13,7 @@ namespace pairstream {
 
 using JsonValue = nlohmann::ordered_json;
 
-/// Turns any listed type into JSON.
+/// Turns any type that has an each_field into JSON.
 class JsonWriter {
  public:
   /// `columns` names the sensors.

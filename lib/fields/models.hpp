@@ -7,7 +7,7 @@
 #include "pairstream/forecaster.hpp"
 #include "pairstream/robustness.hpp"
 
-// The learners and the exact fit. Nested options are laid flat.
+// The learners and the exact fit. Nested options are flattened.
 namespace pairstream {
 
 constexpr auto words_for(KernelShape /*any*/) { return std::array{"gaussian", "laplacian"}; }
@@ -45,7 +45,7 @@ void each_field(Is<RegressorOptions> auto& options, auto&& visit) {
   each_model_field(options, visit);
 }
 
-/// The loss that these options stand for.
+/// The loss that these options select, after defaults.
 [[nodiscard]] inline Loss loss_of(const PairModelOptions& options) {
   const bool alike = options.form == PairForm::symmetric;
   return options.loss.value_or(alike ? Loss::named("similarity_logistic") : Loss());

@@ -6,7 +6,7 @@
 
 namespace pairstream {
 
-/// The process and the change are arguments of their own in every interface.
+/// The process and the change are left out: every interface takes them as separate arguments.
 void each_field(Is<SimulatorOptions> auto& options, auto&& visit) {
   visit({"sensors", "How many sensors", Topic::general}, options.sensors);
   visit({"rho", "The autocorrelation of each sensor's noise", Topic::general}, options.rho);

@@ -74,7 +74,7 @@ template <Listed... T>
   return names;
 }
 
-/// Throws InvalidOptions: there is no `sort` of this name.
+/// Throws InvalidOptions for an unknown name. `sort` is what was asked for, such as "option".
 [[noreturn]] void refuse_field(std::string_view sort, std::string_view name,
                                const std::vector<std::string>& known);
 
@@ -90,7 +90,8 @@ void set_option(std::string_view name, std::string_view text, Options&... option
 [[noreturn]] void refuse_change(std::string_view name, std::string_view saved,
                                 std::string_view wanted);
 
-/// Throws InvalidOptions for the first option that differs and may not. `name_of` gets its Field.
+/// Throws InvalidOptions for the first option that differs and is not adjustable. `name_of` turns
+/// its Field into the name that the error shows.
 template <Listed Options, class NameOf>
 void require_same_fields(const Options& saved, const Options& wanted, const NameOf& name_of) {
   each_field(saved, [&](const Field& field, const auto& before) {

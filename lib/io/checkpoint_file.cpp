@@ -68,11 +68,11 @@ void replace_file(const fs::path& path, ByteView bytes) {
     throw IoError(fmt::format("cannot replace {}: it is not a regular file", path.string()));
   }
   const std::string partial = target.string() + ".partial";
-  unlink(partial.c_str());  // What a crash left behind.
+  unlink(partial.c_str());  // Left by an earlier crash, if it exists.
   const io::Descriptor file(partial, O_WRONLY | O_CREAT | O_EXCL);
   try {
     if (exists) {
-      // Each goes as far as this user and this file system allow.
+      // Best effort: the user or the file system may not allow these.
       std::ignore = fchown(file.number(), static_cast<uid_t>(-1), old.st_gid);
       std::ignore = fchown(file.number(), old.st_uid, static_cast<gid_t>(-1));
       fchmod(file.number(), old.st_mode);
@@ -84,7 +84,7 @@ void replace_file(const fs::path& path, ByteView bytes) {
     unlink(partial.c_str());
     throw;
   }
-  // The new name is only safe once its folder is synced too.
+  // The rename is durable only once the directory is synced too.
   io::Descriptor(target.parent_path() / ".", O_RDONLY | O_DIRECTORY).sync();
 }
 
@@ -92,7 +92,7 @@ class CheckpointFile::Lock {
  public:
   explicit Lock(const fs::path& checkpoint)
       : path_(checkpoint.string() + ".lock"), file_(take(checkpoint)) {
-    // The last holder removes the file, perhaps between our opening and locking it.
+    // The previous holder removes the file, perhaps between our opening and locking it.
     while (!still_named()) file_ = take(checkpoint);
   }
   Lock(const Lock&) = delete;

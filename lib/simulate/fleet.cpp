@@ -15,10 +15,10 @@ constexpr std::size_t longest_life = 450;
 constexpr double removed_share = 0.2;
 /// Wear grows by a factor of e in this many hours, and reaches 1 at the failure.
 constexpr double wear_hours = 90;
-/// What full wear adds to each gauge, in sigmas: it shakes, heats, draws more and delivers less.
+/// What full wear adds to each gauge, in sigmas: more vibration, heat and current; less flow.
 constexpr std::array<double, simulate::machine::sensor_count> full_wear{4,    2.5, -1.5, 2,
                                                                         -2.5, 0,   -1,   0};
-/// No two pumps read quite alike when new, and each reading wanders.
+/// Each pump has its own offsets, and each reading has AR(1) noise.
 constexpr double pump_spread = 0.3;
 constexpr double reading_spread = 0.5;
 constexpr double reading_rho = 0.5;
@@ -62,7 +62,7 @@ struct FleetSimulator::Impl {
     pump.key = fmt::format("pump-{:04}", ++installed);
     pump.gone = false;
     pump.remaining_life = shortest_life + random.below(longest_life - shortest_life);
-    // The first pumps are found at all ages.
+    // The first pumps start at random ages.
     if (rows < pumps.size()) pump.remaining_life = 1 + random.below(pump.remaining_life);
     if (random.uniform() < removed_share) pump.life_at_removal = random.below(pump.remaining_life);
     for (std::size_t j = 0; j < readings.size(); ++j) {

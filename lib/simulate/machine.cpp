@@ -56,7 +56,8 @@ double outcome(std::span<const double> standard, Random& random) {
   const double pressure = at(2);
   const double current = at(3);
   const double flow = at(4);
-  // Heat matters more under vibration, pressure hurts either way, and current without flow is drag.
+  // Heat matters more under vibration, pressure is bad when high or low, and current without flow
+  // indicates friction.
   return vibration + 0.5 * temperature * (1 + std::tanh(vibration)) +
          0.4 * (pressure * pressure - 1) + 0.4 * (current - flow) +
          outcome_noise * standard_normal(random);

@@ -31,8 +31,8 @@ struct Chain {
   double mean_dwell = 0;
 };
 
-/// A process is a function of AR(1) noise and a hidden chain, so changes to the noise suit them
-/// all.
+/// A process is a function of AR(1) noise and a hidden chain, so a change to the noise applies to
+/// every process.
 struct Process {
   std::string_view name;
   std::string_view description;

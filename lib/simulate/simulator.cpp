@@ -73,7 +73,7 @@ struct Simulator::Impl {
   }
 
   [[nodiscard]] double rho_of(std::size_t sensor) const {
-    if (row == 1) return 0;  // Starts the noise in its stationary law.
+    if (row == 1) return 0;  // Starts the noise in its stationary distribution.
     const bool slow = process->first_is_slow && sensor == 0;
     const double usual = slow ? slow_rho : options.rho.value_or(process->rho.value_or(0));
     return changed(ChangeKind::rho, sensor).value_or(usual);

@@ -32,26 +32,26 @@ concept Number = (std::is_arithmetic_v<T> && !std::same_as<T, bool>) || std::sam
 template <class T>
 concept NumberArray = Number<typename T::value_type> && std::is_trivially_copyable_v<T>;
 
-/// The named fields of one checkpoint, on their way out or in.
+/// Saves or loads the named fields of one checkpoint.
 ///
 /// A class lists its fields once, in `void persist(Archive&)` or a free `persist(Archive&, T&)`,
 /// and that list both saves and loads it. While saving, `persist` must change nothing. While
-/// loading, it must `require` whatever later code indexes by.
+/// loading, it must check with `require` every value that later code uses as an index.
 ///
 /// A field that the checkpoint lacks keeps the value that it was constructed with, so a new field
-/// needs no upgrade. A saved field that nothing reads is refused, so none is lost in silence.
+/// needs no upgrade. A saved field that nothing reads is an error, so none is silently lost.
 class Archive {
  public:
   /// An empty archive, for saving.
   Archive();
   /// The fields of a checkpoint of any version, which it borrows, for loading. Throws InvalidState.
   Archive(ByteView checkpoint, std::string_view kind);
-  /// Makes room for a large checkpoint, which would otherwise be copied each time that it doubled.
+  /// Reserves memory for a large checkpoint, to avoid copying it as it grows.
   void reserve(std::size_t bytes);
   /// Ends the saving, and gives the checkpoint.
   [[nodiscard]] Bytes seal(std::string_view kind);
 
-  /// Runs `body`, which must read every field. Options that it refuses are a fault of the state.
+  /// Runs `body`, which must read every field. InvalidOptions from it is rethrown as InvalidState.
   template <class Body>
   auto load(const Body& body) {
     try {
@@ -71,9 +71,9 @@ class Archive {
 
   void field(std::string_view name, double& value);
   void field(std::string_view name, std::string& value);
-  /// By its name. On loading, one that is not built in must be there already.
+  /// Saved by name. To load a loss that is not built in, `loss` must already hold it.
   void field(std::string_view name, Loss& loss);
-  /// Two fields in all, where one for each text would make a fleet slow to save.
+  /// Saved as two fields, since one for each text would make a fleet slow to save.
   void field(std::string_view name, std::vector<std::string>& texts);
 
   void field(std::string_view name, float& value) {
@@ -90,7 +90,7 @@ class Archive {
     if (loading_) value = static_cast<T>(bits);
   }
 
-  /// By its word, so that the choices may be reordered.
+  /// Saved by name, so that the enumerators may be reordered.
   template <Worded T>
   void field(std::string_view name, T& value) {
     const auto chosen = choice(name, static_cast<std::size_t>(value), words_for(value));
@@ -131,7 +131,7 @@ class Archive {
     });
   }
 
-  /// On loading, a value that is present and was not starts as a copy of `blank`.
+  /// On loading, an empty `value` starts as a copy of `blank` if the checkpoint has one.
   template <class T>
   void field(std::string_view name, std::optional<T>& value, const T& blank = T{}) {
     group(name, [&] {
@@ -184,8 +184,8 @@ class Archive {
     path_.resize(outer);
   }
 
-  /// A numbered group. It must hold a field, so that a false count is refused before it takes
-  /// memory.
+  /// A numbered group. It must hold a field, so that a corrupt count is rejected before it
+  /// allocates much memory.
   template <class Body>
   void item(std::size_t number, Body body) {
     const std::size_t read = reads_;
@@ -217,7 +217,7 @@ class Archive {
   [[nodiscard]] bool has(std::string_view name) const;
   void integer(std::string_view name, std::uint64_t& value);
   std::size_t choice(std::string_view name, std::size_t chosen, std::span<const char* const> words);
-  /// Saves `value` and gives nothing, or gives the one that was saved, if there is one.
+  /// Saving writes `value` and returns nothing. Loading returns the saved value, if there is one.
   template <class T>
   std::optional<T> exchange(std::string_view name, T value);
   std::optional<ByteView> array(std::string_view name, ByteView bytes);

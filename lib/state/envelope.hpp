@@ -23,10 +23,10 @@ namespace pairstream::state {
 
 /// For bytes that `checkpoint_kind` has accepted.
 [[nodiscard]] std::uint32_t version_of(ByteView checkpoint);
-/// What lies between header and checksum, likewise.
+/// The bytes between the header and the checksum, with the same precondition.
 [[nodiscard]] ByteView unchecked_body(ByteView checkpoint);
 
-/// The body, once the frame is whole and of this kind. Throws InvalidState with the cause.
+/// The body, after checking the length, the checksum and the kind. Throws InvalidState.
 [[nodiscard]] ByteView unwrap(std::string_view kind, ByteView checkpoint);
 
 }  // namespace pairstream::state

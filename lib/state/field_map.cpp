@@ -51,7 +51,7 @@ void take_view(void* item, cbor_data data, Length size) {
       View(reinterpret_cast<const typename View::value_type*>(data), size);
 }
 
-/// Takes one item off `rest`. Any other kind, a nested one included, gives nothing.
+/// Removes and returns the first item of `rest`. Returns nothing for any other type than Value's.
 std::optional<Value> take_value(ByteView& rest) {
   cbor_callbacks on = cbor_empty_callbacks;
   on.uint8 = take_number<std::uint64_t>;

@@ -13,8 +13,8 @@
 
 #include "pairstream/checkpoint.hpp"
 
-// The body of a checkpoint: one flat CBOR map. Texts and arrays are borrowed on the way in and out,
-// since a fleet's run to hundreds of megabytes.
+// The body of a checkpoint: one flat CBOR map. Texts and arrays are borrowed rather than copied,
+// since a fleet's can be hundreds of megabytes.
 namespace pairstream::state {
 
 using Value = std::variant<std::uint64_t, double, std::string_view, ByteView>;
@@ -63,7 +63,7 @@ class FieldMap {
   /// Copies what its arguments borrow.
   void put(std::string_view name, Value value);
   void rename(std::string_view from, std::string_view to);
-  /// Replaces the run of whole parts `from`, such as "a.b", in every name that has it.
+  /// Replaces the dot-separated components `from`, such as "a.b", in every name that has them.
   void rename_all(std::string_view from, std::string_view to);
 
  private:

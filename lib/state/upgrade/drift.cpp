@@ -126,7 +126,7 @@ void add_home(Columns& columns, const Moments& moments) {
     columns.add(std::string("homes.") + names[i], moments[i]);
 }
 
-/// The sources that have changed and not come back, in the order of their three members.
+/// The sources that have changed and not returned, each as (aspect, sensor, other sensor).
 using OpenSources = std::vector<std::array<std::size_t, 3>>;
 
 /// One regime of an old sensor: the present one, or the first baseline while it is away.
@@ -173,7 +173,8 @@ struct OldRegime {
     return keenest[1];
   }
 
-  /// The mean square of the steps or the swings. A mean of roots is low, the more so for swings.
+  /// The mean square of the steps or the swings. Format 1 kept a mean of roots, which
+  /// underestimates it, and more so for swings.
   [[nodiscard]] double power(OldFeature size) const {
     const double root = offset(size) + references(0).mean[size];
     return power_per_size * std::pow(root, 4) * (size == old_spread ? 1.15 : 1.1);
@@ -183,7 +184,7 @@ struct OldRegime {
     const format_1::References<4>& old = references(old_scale);
     const double mean = power(size);
     if (is_discrete() || old.count[size] < 12) return {};
-    // A power varies four times as much as its fourth root does.
+    // A power's relative standard deviation is four times that of its fourth root.
     const double root = offset(size) + old.mean[size];
     const double variance = mean * mean * (16 * old.variance[size] / (root * root) + 0.01);
     return {std::min(old.count[size], 64.F), to_float(mean), to_float(variance),
@@ -201,7 +202,7 @@ class SensorUpgrade {
                  ScaleTiles(dimension, sensor_scales[2])} {}
 
   void add(std::size_t j, const Sensor& sensor) {
-    // A sensor that stuck used to leave its baseline. Now it stays there, and is not listened to.
+    // In format 1 a stuck sensor left its baseline. In format 2 it stays, and repeats are skipped.
     const bool stuck = sensor.repeats.alarmed != 0;
     const bool away = sensor.tracker.away != 0 && !stuck;
     const OldRegime present{sensor, stuck && sensor.tracker.away != 0};
@@ -262,7 +263,8 @@ class SensorUpgrade {
   void add_windows(std::size_t j, const OldRegime& regime) {
     const Sensor& sensor = regime.sensor;
     if (!regime.is_home) copy_windows(sensor.tracker, 0, sensor_scales[0], j, windows_[0]);
-    // Every scale takes the one mean, so that the baseline is the same whichever is now keenest.
+    // Give every scale the same mean, so that the baseline does not depend on which has the
+    // tightest limit.
     const float baseline = regime.baseline(surprise_);
     for (std::size_t k = 0; k < sensor_scales[0]; ++k) {
       Moments trusted = moments_of(regime.references(k));
@@ -420,7 +422,7 @@ void upgrade_concept_monitors(FieldMap& fields) {
 
 void upgrade_drift_monitors(FieldMap& fields) {
   for (const std::string& at : fields.prefixes_of("watchers.row")) {
-    // Rows now go by whole batches of eight.
+    // Format 2 processes rows in whole batches of eight.
     fields.put(at + "row", fields.take<std::uint64_t>(at + "watchers.row") / 8 * 8);
     const auto sensors = fields.take_array<Sensor>(at + "watchers.sensors");
     OpenSources open;

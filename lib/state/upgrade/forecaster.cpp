@@ -86,8 +86,8 @@ void split_forecast_memories(FieldMap& fields, const std::string& from, const st
   }
 }
 
-/// The forecasts under way lay in a ring of their own. Now the one made after the key's row r has
-/// the place r % horizon, and the key is said to have had `horizon` rows.
+/// Format 1 kept the pending forecasts in their own ring. In format 2, the one made after the key's
+/// row r is at r % horizon, so the key's row count is set to `horizon`.
 void move_waiting_forecasts(FieldMap& fields, const std::string& from, const std::string& to,
                             ForecasterShape shape) {
   const auto [columns, lags, horizon] = shape;
@@ -138,7 +138,7 @@ void upgrade_forecaster(FieldMap& fields) {
   const ForecasterShape shape = shape_of_forecaster(fields);
   split_forecast_columns(fields, shape.columns);
 
-  // A key has grown, and a cap that no longer held even one would be refused.
+  // A key takes more memory in format 2, and a cap too small for one key would be rejected.
   const std::uint64_t one_key = 1024 + shape.columns * (256 + 8 * shape.lags + 192 * shape.horizon);
   fields.put("options.max_bytes",
              std::max(fields.take<std::uint64_t>("options.max_bytes"), one_key));

@@ -4,7 +4,7 @@
 
 namespace pairstream::state {
 
-/// From format 1, whose options have been laid flat. Cycles, corrections and guards start cold.
+/// From format 1, with its options flattened. Cycles, corrections and glitch guards start empty.
 void upgrade_forecaster(FieldMap& fields);
 
 }  // namespace pairstream::state

@@ -26,7 +26,7 @@ struct ArrivedMarks {
 };
 
 void upgrade_run(FieldMap& fields, const std::string& at, std::uint32_t id, ArrivedMarks& all) {
-  // How many rows a merged run stood for was not kept.
+  // Format 1 did not save how many rows a merged run covered.
   constexpr std::uint64_t most_forgotten = std::uint64_t{1} << 32U;
   const auto marks = fields.take_array<NumberedMark>(at + "marks");
   const bool merged = fields.take<std::uint64_t>(at + "merged") != 0;

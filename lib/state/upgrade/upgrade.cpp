@@ -54,7 +54,7 @@ void split_all(FieldMap& fields, const std::string& ending,
   }
 }
 
-/// Options were nested, and are now laid flat.
+/// Format 1 nested the options, and format 2 flattens them.
 void upgrade_options(FieldMap& fields) {
   fields.rename_all("options.ranker", "options");
   fields.rename_all("options.regressor", "options");

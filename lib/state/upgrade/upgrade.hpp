@@ -5,11 +5,11 @@
 
 #include "state/field_map.hpp"
 
-// This folder alone knows older formats. It spells their names, words and layouts out, and takes
-// none from the rest of the code, which is free to change.
+// Only this folder knows the older formats. It has its own copies of their names and layouts, so
+// that the rest of the code is free to change.
 namespace pairstream::state {
 
-/// Rewrites the fields of a checkpoint of that version as the present one has them.
+/// Converts the fields of a checkpoint of that version to the current format.
 void upgrade(FieldMap& fields, std::string_view kind, std::uint32_t version);
 
 /// What each key remembered of its sequence numbers.
