@@ -1,4 +1,4 @@
-// Embeds each machine's readings, merges the healthy ones, and measures how far another lies off.
+// Embeds each machine's readings, merges the healthy ones, and measures the distance to another.
 #include <iostream>
 #include <pairstream/mean_embedding.hpp>
 #include <pairstream/simulate.hpp>

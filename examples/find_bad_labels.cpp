@@ -1,4 +1,4 @@
-// Asks an exact fit which rows to go and check, and how far one of its scores can be trusted.
+// Uses an exact fit to find suspect labels, and to measure the uncertainty of a score.
 #include <array>
 #include <cmath>
 #include <iostream>

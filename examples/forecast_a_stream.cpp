@@ -22,7 +22,7 @@ int main() {
   std::cout << "now " << previous[0] << "; in five rows " << forecast.value[0] << ", 90% between "
             << forecast.lower[0] << " and " << forecast.upper[0] << '\n';
 
-  // The questions are chosen after the learning.
+  // The threshold and the function can be chosen after learning.
   const std::array hot{79.0};
   const double overshoot =
       next.expectation(hot, [](pairstream::Row y) { return y[0] > 80 ? y[0] - 80 : 0; });

@@ -22,7 +22,7 @@ constexpr int minutes_per_lot = 10;
 constexpr int lots_until_verdict = 3;
 constexpr int minutes_per_checkpoint = 500;
 
-// These two stand in for the plant. A lot has more defects the further its oven is from 180 °C.
+// These two simulate the plant. A lot has more defects the further its oven is from 180 °C.
 double temperature(int oven, int lot) {
   std::mt19937 chance(ovens * lot + oven);
   return std::normal_distribution(180.0, 5.0)(chance);
@@ -63,11 +63,11 @@ void take_minute(int minute, ps::Shaper& shaper, ps::Fleet& fleet) {
       pass_on(fleet.label(std::to_string(judged), defects(oven, judged), key), fleet);
     }
   }
-  shaper.finish();  // Each tag has come, so a checkpoint now leaves nothing behind.
+  shaper.finish();  // Every tag has arrived, so a checkpoint now misses no reading.
   take_finished_rows();
 }
 
-/// One life of the process, which ends without warning at `last_minute`.
+/// One run of the process, which ends without warning at `last_minute`.
 ps::Fleet serve(const std::filesystem::path& state, int last_minute) {
   const ps::CheckpointFile file(state);
   const std::vector<std::string> tags{"temperature", "belt"};

@@ -1,4 +1,4 @@
-// Learns under a loss of one's own: the squared hinge, max(0, 1 - sign(u) t)^2.
+// Learns with a custom loss: the squared hinge, max(0, 1 - sign(u) t)^2.
 #include <algorithm>
 #include <array>
 #include <cmath>

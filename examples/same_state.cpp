@@ -1,4 +1,4 @@
-// Learns whether two rows come from the same state of a machine, from rows labelled with theirs.
+// Learns whether two rows come from the same machine state, from rows labelled with their state.
 #include <iostream>
 #include <pairstream/pair_model.hpp>
 #include <pairstream/simulate.hpp>
@@ -12,7 +12,7 @@ int main() {
     model.update(row.readings, /*outcome=*/static_cast<double>(row.state));
   }
 
-  // Each new row is held against one from a thousand rows before.
+  // Each new row is compared with one from a thousand rows before.
   constexpr int trials = 1000;
   int right = 0;
   for (int trial = 0; trial < trials; ++trial) {

@@ -1,5 +1,5 @@
-// Watches a machine whose readings follow its load and the season. One sensor goes off by a tenth
-// of its usual range, and the monitor says what it should have read.
+// Watches a machine whose readings follow its load and the season. One sensor shifts by a tenth of
+// its usual range, and the monitor reports its expected reading.
 #include <iostream>
 #include <pairstream/pipeline.hpp>
 #include <pairstream/simulate.hpp>

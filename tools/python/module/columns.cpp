@@ -39,7 +39,7 @@ bool is_single(nb::handle value) noexcept {
   try {
     return !nb::cast<bool>(converter("is_batch")(value));
   } catch (const std::exception&) {
-    return true;  // Reading it as a row will say what is wrong.
+    return true;  // Parsing it as a row will raise a precise error.
   } catch (...) {
     await_exit();
   }

@@ -12,7 +12,7 @@
 
 namespace pairstream::python {
 
-/// One row from Python: the caller's array where it lies, or values gathered from elsewhere.
+/// One row from Python: a view of the caller's array, or values copied from another container.
 class Readings {
  public:
   operator Row() const {
@@ -46,7 +46,7 @@ class RowTable {
 /// The columns of a model: how many, and their names if it has any. It reads rows by those names.
 class Columns {
  public:
-  /// For what takes no rows.
+  /// For a class that takes no rows.
   Columns() = default;
   /// From a count or a list of names.
   explicit Columns(nb::handle columns);
@@ -64,7 +64,7 @@ class Columns {
   [[nodiscard]] nb::object names() const { return names_; }
   /// With x1, x2, ... for columns that have no names.
   [[nodiscard]] Schema schema() const;
-  /// Where each of `wanted` now stands.
+  /// The present position of each of `wanted`, or nothing for a new column.
   [[nodiscard]] std::vector<std::optional<std::size_t>> positions_of(const Columns& wanted) const;
 
  private:

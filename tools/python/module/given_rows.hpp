@@ -44,7 +44,7 @@ class GivenRows {
     use(Rows(table, stream.dimension()));
   }
 
-  /// Gives each of these words a column of the stream's.
+  /// Adds a column to the stream for each word in these rows.
   void teach_words(Stream& stream) const {
     if (words_.rows() == 0) return;
     Shaper shaper(stream.schema().columns, stream.options().shape);

@@ -9,7 +9,7 @@
 
 namespace pairstream::python {
 
-/// Lets other threads run Python for as long as it lives.
+/// Releases the GIL for its lifetime.
 class ReleasedGil {
  public:
   ReleasedGil() = default;
@@ -28,10 +28,11 @@ class ReleasedGil {
   PyThreadState* thread_ = PyEval_SaveThread();
 };
 
-/// A library object as Python holds it: with its columns, and a lock so that no use of threads can
-/// corrupt it. A call on one row keeps the GIL, and a batch lets it go.
+/// A library object as Python holds it: with its columns, and a lock that makes it thread-safe. A
+/// call on one row keeps the GIL, and a batch releases it.
 ///
-/// Nothing waits for the lock while it has the GIL, and no `use` may call into Python.
+/// To avoid deadlock, nothing waits for the lock while it has the GIL, and no `use` may call into
+/// Python.
 template <class T>
 class Held {
  public:
@@ -68,7 +69,7 @@ class Held {
     return use(*value_);
   }
 
-  /// For a change that the object itself makes safe beside others, as a fleet does.
+  /// A change under the shared lock, for an object that is itself thread-safe, such as a fleet.
   template <class Use>
   auto share(const Use& use) {
     return read([&](const T& /*value*/) { return use(*value_); });

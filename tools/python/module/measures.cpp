@@ -2,7 +2,7 @@
 #include "pairstream/concordance.hpp"
 #include "verbs.hpp"
 
-// What measures a stream and raises no event: its mean embedding, and its concordance.
+// The measures that raise no events: the mean embedding and the concordance.
 namespace pairstream::python {
 namespace {
 

@@ -14,7 +14,7 @@ Status status_of(std::string_view word) {
                      "' but must be one of running, stopped, failed, removed, ok, 0, 1");
 }
 
-/// A quick answer for the usual rows by position.
+/// A fast check for the common case of rows without names.
 bool has_no_names(nb::handle rows) {
   if (PyList_CheckExact(rows.ptr()) || PyTuple_CheckExact(rows.ptr())) {
     return PySequence_Fast_GET_SIZE(rows.ptr()) == 0 ||

@@ -8,7 +8,7 @@
 
 namespace pairstream::python {
 
-/// What Stream.update is told beside the readings. Each is None, one value, or one for each row.
+/// The keywords of Stream.update. Each is None, one value, or one for each row.
 struct RowKeywords {
   nb::handle outcome = Py_None;
   nb::handle key = Py_None;
@@ -25,10 +25,10 @@ struct RowKeywords {
   [[nodiscard]] bool plain() const;
 };
 
-/// Keywords in which the name of one of the rows' own columns has become that column.
+/// Keywords in which any name of a column of the rows is replaced by that column's values.
 class ColumnKeywords : public RowKeywords {
  public:
-  /// One of `sensors` is not taken from a dict, since a key may well be spelled as a sensor is.
+  /// A name in `sensors` is not looked up in a dict, since a key may equal a sensor's name.
   ColumnKeywords(const RowKeywords& given, nb::handle rows, nb::handle sensors);
 
  private:

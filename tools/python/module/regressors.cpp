@@ -148,7 +148,7 @@ Floats embedding_support(const Embedding& self) {
 
 Floats embedding_weights(const Embedding& self, const RowsArg& given) {
   const RowTable rows = self.columns.rows(given);
-  // The support set may grow between two holds of the lock, and sets the array's shape.
+  // Work on a copy: the support set gives the array's shape, and could grow between two locks.
   const ConditionalEmbedding model = self.read([](const auto& held) { return held; });
   const Array weights({rows.size(), model.support().size()});
   without_gil([&] { model.weights(Rows(rows), weights.values()); });

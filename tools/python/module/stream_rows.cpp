@@ -17,7 +17,7 @@ using OutcomeArg = Typed<"typing.SupportsFloat | str">;
 using OutcomesArg = Typed<"pairstream.types.Numbers | collections.abc.Sequence[str | None]">;
 using EachArg = Typed<"pairstream.types.Numbers | float">;
 
-/// Events are put in words at once, while the columns are those that they were raised under.
+/// Events are converted to JSON at once, before the columns that they refer to can change.
 struct RowResult : Step {
   JsonLines lines;
 };

@@ -9,7 +9,7 @@ namespace {
 using MadeRows = Typed<"pairstream.types.MadeRows">;
 using ValuesArg = Typed<"pairstream.types.Labels | None">;
 
-/// `make(stream)` gives the rows. It has the stream to itself, since tags may add columns.
+/// `make(stream)` gives the rows. It runs under the exclusive lock, since tags may add columns.
 template <class Make>
 MadeRows made_rows(HeldStream& self, const Make& make) {
   std::vector<RowStep> steps;

@@ -18,8 +18,8 @@ struct HeldStream : Held<Stream> {
                                 : "a Pipeline is one stream and takes no key; use a Fleet");
   }
 
-  /// A fleet orders its own threads, so that its keys can work in parallel. New words would
-  /// change the columns under them.
+  /// A fleet does its own locking, so its keys can run in parallel under the shared lock. One with
+  /// categories takes the exclusive lock, because a new word changes the columns.
   template <class Use>
   auto change(const Use& use) {
     return is_fleet && categories.empty() ? share(use) : write(use);

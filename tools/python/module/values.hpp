@@ -9,12 +9,13 @@
 #include "pairstream/checkpoint.hpp"
 #include "pairstream/json.hpp"
 
-// Single values and lists of them, to and from Python. The usual forms are read here at once. The
-// rest, and so every refusal, go through pairstream._convert. `name` is for its messages.
+// Converts single values and lists to and from Python. The common forms are read here directly. All
+// others, and so every error, go through pairstream._convert. `name` is for its messages.
 namespace pairstream::python {
 
-/// An exiting interpreter ends a daemon thread by unwinding it with no C++ exception, which neither
-/// a destructor nor nanobind survives. Such a thread waits here, as it does from Python 3.14 on.
+/// An exiting interpreter ends a daemon thread by a forced unwind, which aborts the process if it
+/// passes through a destructor or nanobind. Such a thread blocks here instead, as it does from
+/// Python 3.14 on.
 [[noreturn]] void await_exit();
 
 /// The function of this name in pairstream._convert.
@@ -51,7 +52,7 @@ class Text {
 [[nodiscard]] ByteView view_of(const nb::bytes& bytes);
 [[nodiscard]] nb::bytes to_bytes(const Bytes& bytes);
 
-/// Events and summaries cross as the library's JSON, so that every interface gives the same fields.
+/// Events and summaries are passed as the library's JSON, so every interface has the same fields.
 using JsonLines = std::vector<std::string>;
 [[nodiscard]] nb::object parse_json(const std::string& text);
 [[nodiscard]] nb::object parse_json(const JsonLines& lines);

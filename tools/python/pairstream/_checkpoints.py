@@ -26,7 +26,7 @@ class Saveable(Protocol):
 
 
 def save(model: Saveable, path: str | os.PathLike[str]) -> None:
-    """Writes a checkpoint file in one step, so that a crash leaves the old one or the new one.
+    """Writes a checkpoint file atomically, so that a crash leaves the old one or the new one.
 
     Raises IoError if a running `pairstream` command holds the file.
     """

@@ -1,4 +1,4 @@
-"""Turns what callers pass into what the extension reads, or says what is wrong with it.
+"""Converts arguments to the types that the extension reads, or raises an error with the cause.
 
 The extension reads float64 arrays, dicts and lists by itself, and calls these for all else.
 """
@@ -28,8 +28,8 @@ parse_json = json.loads
 _COUNTERS = np.iinfo(np.int64)
 _REAL_KINDS = "biuf"
 _VALUES_PER_BLOCK = 32_768
-_FEWEST_ROWS_PER_BLOCK = 256  # With fewer, NumPy's cost for each call would show.
-_SMALL_FRAME_ROWS = 4096  # Up to here an extra copy costs less than pandas takes to find a column.
+_FEWEST_ROWS_PER_BLOCK = 256  # With fewer, NumPy's overhead per call would matter.
+_SMALL_FRAME_ROWS = 4096  # Up to this size, a copy is cheaper than pandas' column look-ups.
 
 
 def _is_missing(value: object) -> bool:
@@ -158,7 +158,7 @@ def _unmasked(values: Sequence[Any]) -> Sequence[Any]:
 
 
 def _decoded(values: Any) -> Any:
-    """An Arrow dictionary as its values. On the way to NumPy, a null would become an entry."""
+    """An Arrow dictionary as its values. Converted directly, a null would become an entry."""
     is_coded = hasattr(getattr(values, "type", None), "index_type")
     return values.cast(values.type.value_type) if is_coded else values
 
@@ -173,7 +173,7 @@ def _array(values: Any, name: str) -> Any:
 
 
 def _floats(values: Any, name: str) -> Floats:
-    """With no copy where there need be none. Text is never taken for a number."""
+    """As float64, copying only if needed. Text is never parsed as a number."""
     array = _array(values, name)
     if array.dtype == object:
         flat = [number(value, f"a value of {name}") for value in array.ravel()]
@@ -203,7 +203,7 @@ def numbers(values: Any, name: str) -> Floats:
 
 
 def require_columns(names: Names, present: Iterable[Any], what: str) -> Sequence[str]:
-    """The names, once each is known to be present exactly once."""
+    """Returns the names, after checking that each is present exactly once."""
     if names is None:
         raise InvalidInput(
             f"{what} is matched by name, but this model was given only a number of columns; "
@@ -241,7 +241,7 @@ def row(value: Any, names: Names, dimension: int) -> Floats:
 
 
 def _woven(parts: list[Floats]) -> Floats:
-    """Columns as rows, copied a block at a time so that the block stays in the cache."""
+    """The columns as a row-major table, copied a block at a time to stay in the cache."""
     table = np.empty((len(parts[0]), len(parts)))
     height = max(_FEWEST_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // len(parts))
     for start in range(0, len(table), height):
@@ -335,7 +335,7 @@ def _joined(parts: Iterable[str]) -> str:
 
 
 def _column(rows: Any, name: str) -> Any:
-    """Of a frame, a list of named rows, or one named row."""
+    """One column of a frame, a list of named rows, or one named row."""
     if _is_frame(rows):
         return rows[name]
     if _is_named_row(rows) or _has_fields(rows):
@@ -373,7 +373,7 @@ def words(rows: Any, categories: Sequence[str]) -> tuple[str, ...]:
 
 
 def values_and_words(values: Any) -> tuple[Floats, tuple[str, ...]]:
-    """The values of single readings, and unless they are all numbers, the word that each is."""
+    """Splits single readings into numbers and words. The words are empty for a numeric array."""
     items = [values] if _is_single(values) else values
     if not isinstance(items, list | tuple) and _array(items, "value").dtype.kind in _REAL_KINDS:
         return numbers(items, "value"), ()
@@ -396,7 +396,7 @@ def texts(values: Any, name: str, count: int) -> tuple[str, ...]:
 
 
 def _seconds(time: Any) -> Any:
-    """Of one time, or of an array of NumPy's."""
+    """One time, or a NumPy array of times, in seconds."""
     kind = time.dtype.kind if isinstance(time, np.ndarray | np.generic) else ""
     if kind in ("M", "m"):
         return (time - np.datetime64(0, "s") if kind == "M" else time) / np.timedelta64(1, "s")

@@ -14,7 +14,7 @@ class InvalidOptions(Error, ValueError):
 
 
 class InvalidState(Error, ValueError):
-    """Saved bytes that are truncated, corrupt, foreign, too new or of another kind."""
+    """Saved bytes that are truncated, corrupt, not a checkpoint, too new or of another kind."""
 
 
 class IoError(Error, OSError):

@@ -1,6 +1,6 @@
 """The ranker, the regressor and the drift and anomaly monitors as River estimators.
 
-As is River's way, a feature that a row lacks is missing, and a new one is added when a row that
+As usual in River, a feature that a row lacks is missing, and a new one is added when a row that
 has it is learned from. The parameters are the options of the pairstream class of the same kind,
 and `model` is the object of that class.
 """
@@ -22,12 +22,12 @@ Model = TypeVar("Model", _core.Ranker, _core.Regressor, _core.DriftMonitor, _cor
 
 
 class _Growing(Generic[Model]):
-    """Holds a model whose columns are the features that it has met."""
+    """Holds a model whose columns are the features seen so far."""
 
     model: Model
 
     def _start(self, kind: type[Model], options: Mapping[str, Any]) -> None:
-        # One unnamed column stands in until there are features.
+        # One unnamed column is a placeholder until there are features.
         self.model = kind(1, **{name: v for name, v in options.items() if v is not None})
         self._absent: dict[str, None] = {}
         # The features' own keys in the order of the columns, if any is not a str.
@@ -40,7 +40,7 @@ class _Growing(Generic[Model]):
         return model.update(self._whole(x), *outcome)
 
     def _whole(self, x: Features) -> Any:
-        """`x` as the model takes it: with every known feature, under a str."""
+        """`x` as the model takes it: with every known feature, and str keys."""
         if not self._absent:
             return math.nan
         if self._keys and x.keys() == self._keys.keys():
@@ -141,7 +141,7 @@ class Regressor(_Learner[_core.Regressor]):
 
 
 class DriftDetector(_Growing[_core.DriftMonitor], base.DriftDetector, base.Estimator):
-    """Says when one reading, or a dict of them, changes, however much rows depend on each other.
+    """Detects changes in one reading, or a dict of them, even when rows depend on each other.
 
     `events` holds what the latest update raised, with the kind of drift and the sensors.
     """

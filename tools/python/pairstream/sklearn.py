@@ -79,7 +79,7 @@ class _Learner(_Estimator):
 class Ranker(_Learner):
     """Orders rows by a binary, ordinal or real `y`. NaN in `X` is a missing reading.
 
-    `fit` finds the exact minimiser, and `partial_fit` learns on, one row at a time.
+    `fit` finds the exact minimiser, and `partial_fit` continues learning, one row at a time.
     """
 
     model_: _core.Ranker
@@ -118,7 +118,7 @@ class Ranker(_Learner):
 class Regressor(RegressorMixin, _Learner):  # type: ignore[misc]
     """Predicts one output or several. NaN in `X` is a missing reading.
 
-    `fit` finds the exact minimiser, and `partial_fit` learns on, one row at a time.
+    `fit` finds the exact minimiser, and `partial_fit` continues learning, one row at a time.
     """
 
     model_: _core.Regressor
@@ -148,10 +148,10 @@ class Regressor(RegressorMixin, _Learner):  # type: ignore[misc]
 
 
 class OutlierDetector(OutlierMixin, _Estimator):  # type: ignore[misc]
-    """Finds rows whose readings, or what the others do not explain of them, are unusual.
+    """Finds rows with unusual readings, or readings that the other columns do not explain.
 
-    `fit` takes the rows in order. `score_samples` judges each row alone, and `score_stream` each
-    after those before it, which finds far smaller faults. As is scikit-learn's way, lower is more
+    `fit` takes the rows in order. `score_samples` scores each row alone. `score_stream` also uses
+    the preceding rows, which finds far smaller faults. As usual in scikit-learn, lower is more
     unusual. `contamination` is the share of the fitted rows that `predict` calls outliers, and
     `given` are the columns that are operating conditions, by name or position.
     """
@@ -167,7 +167,7 @@ class OutlierDetector(OutlierMixin, _Estimator):  # type: ignore[misc]
         return self.partial_fit(X)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Learns on, and sets the threshold from these rows."""
+        """Continues learning, and sets the threshold from these rows."""
         if not 0 < self.contamination <= 0.5:
             raise InvalidOptions(
                 f"contamination is {self.contamination} but must be above 0 and at most 0.5"

@@ -40,12 +40,12 @@ _SECONDS_IN_DAY = 86_400
 
 
 def _column(name: str) -> Column:
-    """The column of exactly this name, dots and all."""
+    """The column of exactly this name, even if it contains dots."""
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
 def _reading(frame: DataFrame, name: str) -> Column:
-    """As a double. An infinite one is missing, since a refusal would stop the query for good."""
+    """As a double. An infinite value becomes missing, since an error would stop the query."""
     kind = frame.schema[name].dataType
     if not isinstance(kind, NumericType | BooleanType):
         raise InvalidInput(f"column {name!r} has type {kind.simpleString()}, not a number")
@@ -63,7 +63,7 @@ def _require(frame: DataFrame, names: Iterable[str | None]) -> None:
 
 
 def _refuse_clash(names: Iterable[str], added: Sequence[str]) -> None:
-    """In any case, which is how Spark matches names."""
+    """Ignores case, as Spark does when it matches names."""
     for name in names:
         if name.lower() in added:
             raise InvalidInput(f"the result adds a column {name.lower()!r}; rename {name!r}")
@@ -113,7 +113,7 @@ class _KeyRunner:
 
     def advance(self, pipeline: Pipeline, rows: pd.DataFrame) -> pd.DataFrame:
         features = [f"x{j}" for j in range(pipeline.dimension)]
-        # A shuffle keeps no order, so equal times are settled by content, alike on every retry.
+        # A shuffle keeps no order, so break ties in time by content, to make retries repeatable.
         ties = [] if rows["time"].is_unique else [*features, "outcome", "status"]
         rows = rows.sort_values(["timeless", "time", *ties], ignore_index=True)
         numbers = pipeline.rows + 1 + np.arange(len(rows))
@@ -184,7 +184,7 @@ def _times(frame: DataFrame, name: str) -> list[Column]:
     elif isinstance(kind, NumericType):
         clock = _reading(frame, name)
     if isinstance(kind, TimestampType | IntegralType):
-        # Beside a null, pandas would round whole numbers to floats.
+        # In a column with a null, pandas would round integers to floats.
         order = sql.coalesce(order, sql.lit(0).cast("byte"))
     return [
         order.alias("time"),

@@ -145,7 +145,7 @@ class ShaperOptions(TypedDict, total=False):
     every: float | None
     """Single readings make a row for each tick of this length. None makes one for each time."""
     hold: float | None
-    """How long a value is held. None holds it for five of its sensor's intervals."""
+    """How long a value is carried forward. None means five of its sensor's usual intervals."""
     wait_rows: int
     """Most rows that wait for a reading which is due."""
     categories: Sequence[str]
@@ -158,7 +158,7 @@ class ShaperOptions(TypedDict, total=False):
 
 class AnswerOptions(TypedDict, total=False):
     within: float | None
-    """Under failures, `probability` is that of one within this time."""
+    """With `learning="failures"`, `probability` is that of a failure within this time."""
     alert_above: float | None
     """Raises an alert when a key's rank stays above this."""
     reasons: bool
@@ -167,7 +167,7 @@ class AnswerOptions(TypedDict, total=False):
 
 class PipelineOptions(RankerOptions, DriftOptions, ShaperOptions, AnswerOptions, total=False):
     history: bool
-    """A step's score draws on its key's earlier rows, as far as that is shown to help."""
+    """A step's score also uses its key's earlier rows, if validation shows that this helps."""
     learning: Literal["outcomes", "failures", "none"]
     """Whether it learns from `outcome`, learns from `status`, or only watches."""
     relearn: bool
@@ -181,12 +181,12 @@ class PipelineOptions(RankerOptions, DriftOptions, ShaperOptions, AnswerOptions,
     given: Sequence[str]
     """The columns that are operating conditions, which explain the other sensors."""
     max_wait: float | None
-    """Longest that such a row waits, in the units of the clock."""
+    """Longest that a row waits for an outcome under an id, in the units of the clock."""
 
 
 class FleetLimits(TypedDict, total=False):
     max_bytes: int
-    """For keys and waiting rows. Keys that have ended give way, and then a new key is refused."""
+    """For keys and waiting rows. Ended keys are evicted first, and then new keys are refused."""
     stale_rows: int | None
     """A key silent for this many of the fleet's rows is stale."""
     stale_time: float | None
@@ -198,7 +198,7 @@ class FleetLimits(TypedDict, total=False):
 class FleetOptions(PipelineOptions, FleetLimits, total=False):
     model_per_key: bool
     pool: bool
-    """Young keys are judged by what is normal for the fleet."""
+    """A new key's first rows are scored against a baseline that the fleet shares."""
 
 
 class SimulatorOptions(TypedDict, total=False):
@@ -231,14 +231,14 @@ class _Steps(NamedTuple):
 
 
 class Steps(_Steps):
-    """What a stream made of a batch. Scores and ranks are from before each row was learned."""
+    """A stream's results for a batch. Scores and ranks are from before each row was learned."""
 
     outputs: dict[str, Floats]
     """The fields of Step that `outputs=` named, with "score" and "rank"."""
 
 
 class MadeRows(NamedTuple):
-    """The rows that single readings have finished, with an entry for each in all but `events`."""
+    """The rows completed by single readings, with an entry for each in all but `events`."""
 
     scores: Floats
     ranks: Floats
@@ -249,12 +249,12 @@ class MadeRows(NamedTuple):
 
 
 class AnomalySteps(NamedTuple):
-    """What an anomaly monitor made of a batch."""
+    """An anomaly monitor's results for a batch."""
 
     scores: Floats
     ranks: Floats
     sensors: Floats
-    """The position of the column most to blame, or NaN where the score is zero."""
+    """The position of the column that contributes most, or NaN where the score is zero."""
     events: list[Event]
 
 
@@ -286,4 +286,4 @@ class FleetSimulation(NamedTuple):
     hours: Floats
     statuses: list[str]
     remaining_lives: Floats
-    """The truth, which no stream is told."""
+    """The ground truth, for evaluation."""
