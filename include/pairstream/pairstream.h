@@ -6,7 +6,8 @@
 //
 // A call that can fail returns a status and, unless `error` is null, writes the cause there. Texts
 // end in a zero byte, and a null one stands for an empty one. Nothing passed in is kept. NaN is a
-// missing value. Threads may share a fleet freely; a pipeline takes one writer or many readers.
+// missing value. Threads may share a fleet, except while its columns or options change, as new
+// tags and words make them. A pipeline takes one writer or many readers.
 
 // NOLINTBEGIN(modernize-*, readability-identifier-naming): this file is C.
 #include <stdbool.h>

@@ -87,6 +87,7 @@ struct StreamCounts {
   std::uint64_t doubtful = 0;  ///< Rows that were taken, though they may have been replays.
   std::uint64_t late = 0;      ///< Rows from a life that had ended, which the monitors do not see.
   std::uint64_t refused = 0;   ///< Rejected rows whose key found no room under the memory cap.
+  std::uint64_t repeats = 0;   ///< Rare changes that had come before.
 
   bool operator==(const StreamCounts&) const = default;
 };

@@ -3,33 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdint>
 #include <vector>
+
+#include "simd/infinite.hpp"
 
 namespace pairstream {
 namespace {
 
-void check_width(std::size_t width, std::size_t dimension) {
-  if (width == dimension) return;
+[[noreturn]] void refuse_width(std::size_t width, std::size_t dimension) {
   throw InvalidInput(fmt::format(
       "a row has {} readings but {} are expected; pass NaN for a missing one", width, dimension));
 }
 
-/// The position of the first infinite value, or values.size().
-std::size_t first_infinite(std::span<const double> values) {
-  // Infinite values are rare, so first scan without an early exit, which vectorises.
-  constexpr std::uint32_t infinite_exponent = 0xffe0'0000;
-  std::uint32_t suspect = 0;
-  for (const double value : values) {
-    suspect |=
-        static_cast<std::uint32_t>(static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(value) >>
-                                                              31U) == infinite_exponent);
-  }
-  if (suspect == 0) return values.size();
-  return std::ranges::find_if(values, [](double value) { return std::isinf(value); }) -
-         values.begin();
+/// `width` is zero for a single row.
+[[noreturn]] void refuse_infinite(std::span<const double> values, std::size_t width = 0) {
+  const std::size_t at =
+      std::ranges::find_if(values, [](double value) { return std::isinf(value); }) - values.begin();
+  throw InvalidInput(fmt::format(
+      "the reading at index {} is {}; pass NaN for a missing one",
+      width == 0 ? fmt::format("{}", at) : fmt::format("[{}, {}]", at / width, at % width),
+      values[at]));
 }
 
 }  // namespace
@@ -58,20 +52,13 @@ std::size_t require_dimension(std::size_t dimension) {
 }
 
 void check_row(Row row, std::size_t dimension) {
-  check_width(row.size(), dimension);
-  if (const std::size_t at = first_infinite(row); at < row.size()) {
-    throw InvalidInput(
-        fmt::format("the reading at index {} is {}; pass NaN for a missing one", at, row[at]));
-  }
+  if (row.size() != dimension) refuse_width(row.size(), dimension);
+  if (simd::any_infinite(row)) refuse_infinite(row);
 }
 
 void check_rows(Rows rows, std::size_t dimension) {
-  check_width(rows.width(), dimension);
-  if (const std::size_t at = first_infinite(rows.values()); at < rows.values().size()) {
-    throw InvalidInput(
-        fmt::format("the reading at index [{}, {}] is {}; pass NaN for a missing one",
-                    at / dimension, at % dimension, rows.values()[at]));
-  }
+  if (rows.width() != dimension) refuse_width(rows.width(), dimension);
+  if (simd::any_infinite(rows.values())) refuse_infinite(rows.values(), dimension);
 }
 
 void check_outcome(double outcome) {

@@ -111,6 +111,7 @@ void each_field(Is<StreamCounts> auto& counts, auto&& visit) {
   visit({"removals"}, counts.removals);
   visit({"restarts"}, counts.restarts);
   visit({"drifts"}, counts.drifts);
+  visit({"repeats"}, counts.repeats);
   visit({"anomalies"}, counts.anomalies);
   visit({"concept_drifts"}, counts.concept_drifts);
   visit({"influence_alarms"}, counts.influence_alarms);

@@ -6,8 +6,9 @@
 #include "fields/monitors.hpp"
 #include "monitor/convergence_record.hpp"
 #include "monitor/convergence_scale.hpp"
+#include "monitor/footprint.hpp"
 #include "monitor/row_buffer.hpp"
-#include "pairstream/mean_embedding.hpp"
+#include "monitor/standardised_rows.hpp"
 #include "state/kinds.hpp"
 
 namespace pairstream {
@@ -82,14 +83,12 @@ struct ConvergenceMonitor::Impl {
   }
 
   void embed_waiting() {
-    const Rows batch = waiting.take();
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (scale.frozen()) {
-        embedding.update(scale.standardise(batch[i]));
-      } else {
-        scale.warm_up(batch[i]);
-      }
-    }
+    std::span<double> values = waiting.take_values();
+    for (; !values.empty() && !scale.frozen(); values = values.subspan(dimension))
+      scale.warm_up(values.first(dimension));
+    for (std::size_t at = 0; at < values.size(); at += dimension)
+      scale.standardise(values.subspan(at, dimension));
+    add_standardised(embedding, {values, dimension});
   }
 
   /// The length of the record, in which the warm-up does not count.
@@ -175,6 +174,13 @@ Bytes ConvergenceMonitor::save() const { return state::save(*this); }
 
 ConvergenceMonitor ConvergenceMonitor::load(ByteView bytes) {
   return state::load(bytes, ConvergenceMonitor(1));
+}
+
+void locate(const ConvergenceMonitor& monitor, Footprint& footprint) {
+  constexpr std::size_t head_bytes = 96;  // Up to the events.
+  const auto& self = *detail::Access::impl(monitor);
+  footprint.add(&self, head_bytes);
+  footprint.add(self.waiting.next_use());
 }
 
 void persist(state::Archive& archive, ConvergenceMonitor& monitor) { archive.configured(monitor); }

@@ -23,7 +23,7 @@ double inverse_gap(double a, double b, double units = 1) {
 }  // namespace
 
 FrozenScale::FrozenScale(std::size_t dimension)
-    : centre_(dimension, missing), inverse_scale_(dimension), standard_(dimension) {
+    : centre_(dimension, missing), inverse_scale_(dimension) {
   sample_.reserve((warm_up_rows / warm_up_stride + 1) * dimension);
 }
 
@@ -49,7 +49,7 @@ void FrozenScale::freeze() {
   sample_ = std::vector<double>();
 }
 
-Row FrozenScale::standardise(Row row) {
+void FrozenScale::standardise(std::span<double> row) {
   // A column that has yet to move takes its units from its first step.
   for (std::size_t j = 0; j < row.size() && !all_live_; ++j) {
     if (inverse_scale_[j] != 0 || std::isnan(row[j])) continue;
@@ -57,8 +57,7 @@ Row FrozenScale::standardise(Row row) {
     inverse_scale_[j] = inverse_gap(row[j], centre_[j]);
   }
   all_live_ = all_live_ || std::ranges::count(inverse_scale_, 0.0) == 0;
-  simd::standardise(row, {centre_.data(), inverse_scale_.data()}, standard_.data());
-  return standard_;
+  simd::standardise(row, {centre_.data(), inverse_scale_.data()}, row.data());
 }
 
 void FrozenScale::persist(state::Archive& archive) {

@@ -21,8 +21,8 @@ class FrozenScale {
   [[nodiscard]] bool frozen() const { return rows_ >= warm_up_rows; }
   /// Requires: !frozen().
   void warm_up(Row row);
-  /// The row in standard units, valid until the next call. Requires: frozen().
-  [[nodiscard]] Row standardise(Row row);
+  /// Puts the row in standard units. Requires: frozen().
+  void standardise(std::span<double> row);
 
   void persist(state::Archive& archive);
 
@@ -34,7 +34,6 @@ class FrozenScale {
   std::vector<double> centre_;         ///< NaN until the column has reported.
   std::vector<double> inverse_scale_;  ///< Zero until it has moved.
   bool all_live_ = false;
-  std::vector<double> standard_;
 };
 
 }  // namespace pairstream

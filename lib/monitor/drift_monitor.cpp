@@ -59,6 +59,10 @@ Bytes DriftMonitor::save() const { return state::save(*this); }
 
 DriftMonitor DriftMonitor::load(ByteView bytes) { return state::load(bytes, DriftMonitor(1)); }
 
+void locate(const DriftMonitor& monitor, Footprint& footprint) {
+  detail::Access::impl(monitor)->locate(footprint);
+}
+
 void persist(state::Archive& archive, DriftMonitor& monitor) { archive.configured(monitor); }
 
 }  // namespace pairstream

@@ -13,6 +13,7 @@
 #include "core/random.hpp"
 #include "fields/monitors.hpp"
 #include "monitor/distance.hpp"
+#include "monitor/standardised_rows.hpp"
 #include "simd/fourier.hpp"
 #include "simd/kernel_row.hpp"
 #include "state/kinds.hpp"
@@ -20,7 +21,7 @@
 namespace pairstream {
 namespace {
 
-/// With the widest row, the feature map then takes 64 MiB.
+/// With the widest row, the feature map then takes 32 MiB.
 constexpr std::size_t most_embedding_features = 4096;
 /// Keeps every phase finite.
 constexpr double largest_embedding_gamma = 1e100;
@@ -42,8 +43,8 @@ void MeanEmbeddingOptions::validate() const {
 struct MeanEmbedding::Impl {
   std::size_t dimension;
   MeanEmbeddingOptions options;
-  std::vector<double> frequencies;  ///< In turns per unit of z, column by column.
-  std::vector<double> sums;         ///< Of the cosines, then of the sines.
+  std::vector<float> frequencies;  ///< In turns per unit of z, column by column.
+  std::vector<double> sums;        ///< Of the cosines, then of the sines.
   std::uint64_t rows = 0;
   std::vector<double> centre;
   std::vector<double> inverse_scale;
@@ -67,7 +68,8 @@ struct MeanEmbedding::Impl {
     frequencies.resize(options.features / 2 * width);
     Random random(options.seed);
     boost::random::normal_distribution<> spectrum(0, std::sqrt(gamma() / 2) / std::numbers::pi);
-    for (double& frequency : frequencies) frequency = spectrum(random);
+    for (float& frequency : frequencies)
+      frequency = static_cast<float>(std::clamp(spectrum(random), -1e30, 1e30));
   }
 
   [[nodiscard]] double gamma() const { return options.gamma.value_or(0.5 / dimension); }
@@ -120,6 +122,12 @@ void MeanEmbedding::update(Row row) {
 void MeanEmbedding::update(Rows rows) {
   check_rows(rows, dimension());
   for (std::size_t i = 0; i < rows.size(); ++i) impl_->add(rows[i]);
+}
+
+void add_standardised(MeanEmbedding& embedding, Rows z) {
+  auto& self = *detail::Access::impl(embedding);
+  simd::add_fourier_features(self.frequencies, z.values(), self.sums);
+  self.rows += z.size();
 }
 
 double MeanEmbedding::evaluate(Row row) const {

@@ -49,6 +49,7 @@ class OutcomeSample {
   static constexpr std::size_t censored = 3;
 
   [[nodiscard]] std::size_t stratum_of(Outcome outcome) const;
+  void add(Stratum& stratum, double score, double outcome);
 
   std::size_t capacity_;
   std::uint64_t horizon_;

@@ -24,7 +24,17 @@ class RowBuffer {
   }
 
   /// Empties it. The rows stay valid until the next `add`.
-  [[nodiscard]] Rows take() { return {std::span(values_).first(std::exchange(size_, 0)), width_}; }
+  [[nodiscard]] Rows take() { return {take_values(), width_}; }
+  /// The same, for a caller that changes them in place.
+  [[nodiscard]] std::span<double> take_values() {
+    return std::span(values_).first(std::exchange(size_, 0));
+  }
+
+  [[nodiscard]] bool fills_next() const { return size_ + width_ == values_.size(); }
+  /// The memory that the next row uses: its own place, or all of it if the rows are then taken.
+  [[nodiscard]] Row next_use() const {
+    return fills_next() ? Row(values_) : Row(values_).subspan(size_, width_);
+  }
 
   /// New columns are missing in the rows that wait. Requires: a checked map.
   void change_columns(ColumnMap columns) {

@@ -44,7 +44,7 @@ struct KeyState {
   void arrive(const Observation& observation, bool new_life) {
     if (new_life || observation.reset_baseline) watch.reset_baseline();
     if (new_life) score = rank = missing;
-    last_time = observation.time;
+    if (!observation.time.empty() || !last_time.empty()) last_time = observation.time;
   }
 
   /// Fills in the slow sensors' last values, and keeps the original row in `fresh`. Does neither if
@@ -55,6 +55,15 @@ struct KeyState {
     if (row.readings.empty() || !row.fresh.empty()) return;
     row.fresh = row.readings;
     row.readings = holder.update(row.fresh, row.clock);
+  }
+
+  /// In the order in which the next row will use it.
+  void locate(Footprint& footprint) const {
+    footprint.add(&holder, sizeof holder);
+    footprint.add(&score, sizeof *this - sizeof holder - sizeof watch);
+    answers.recall.locate(footprint);
+    footprint.add(answers.readings);
+    watch.locate(footprint);
   }
 
   void persist(state::Archive& archive) {

@@ -15,6 +15,12 @@ constexpr std::size_t searches_per_round = 4;
 
 }  // namespace
 
+void check_key(std::string_view key) {
+  if (key.size() <= max_key_bytes) return;
+  throw InvalidInput(fmt::format("the key \"{}...\" has {} bytes but may have at most {}",
+                                 key.substr(0, quoted_key_bytes), key.size(), max_key_bytes));
+}
+
 const Key* StreamState::find(std::string_view key) const {
   const auto entry = fleet ? keys->find(key) : keys->begin();
   return entry == keys->end() ? nullptr : &entry->second;

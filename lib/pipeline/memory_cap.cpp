@@ -19,7 +19,7 @@ std::size_t StreamState::key_bytes() const {
 }
 
 std::size_t StreamState::waiting_bytes() const {
-  return waiting_slots * WaitingRoom::bytes_per_slot(width());
+  return waiting_slots * WaitingRoom::bytes_per_slot(width(), options.history);
 }
 
 std::size_t StreamState::capacity() const {
@@ -32,10 +32,7 @@ bool StreamState::has_room(std::size_t count) const {
 }
 
 void StreamState::check_room(std::string_view key, std::size_t count) const {
-  if (key.size() > max_key_bytes) {
-    throw InvalidInput(fmt::format("the key \"{}...\" has {} bytes but may have at most {}",
-                                   key.substr(0, quoted_key_bytes), key.size(), max_key_bytes));
-  }
+  check_key(key);
   if (!has_room(count)) {
     throw InvalidInput(
         fmt::format("there is no room for the new key \"{}\": the memory cap holds {} keys in "

@@ -23,7 +23,7 @@ class Shared {
   const T* operator->() const { return &node_->value; }
 
   T& write() {
-    if (node_->use_count() > 1) node_ = new Node(node_->value);
+    if (node_->use_count() > 1) unshare();
     return node_->value;
   }
 
@@ -36,6 +36,8 @@ class Shared {
     explicit Node(T initial) : value(std::move(initial)) {}
     T value;
   };
+
+  [[gnu::noinline]] void unshare() { node_ = new Node(node_->value); }
 
   boost::intrusive_ptr<Node> node_;
 };

@@ -15,6 +15,11 @@ using pipeline::Key;
 using pipeline::Life;
 using pipeline::Reporter;
 
+namespace {
+/// Up to this many keys stay in the cache, and prefetching them would only cost time.
+constexpr std::size_t cached_keys = 32;
+}  // namespace
+
 void Stream::Impl::refuse_in_batch(std::size_t index, const InvalidInput& error) {
   throw InvalidInput(fmt::format("at index {} of the batch, {}", index, error.what()));
 }
@@ -31,8 +36,7 @@ bool Stream::Impl::check(std::span<const Observation> batch) const {
         check_words(observation, earlier_key);
       }
       if (!observation.key.empty()) earlier_key = observation.key;
-      if (observation.key.size() > max_key_bytes && state_.fleet)
-        state_.check_room(observation.key, 1);
+      if (state_.fleet) pipeline::check_key(observation.key);
       if (state_.find(observation.key) == nullptr) new_keys.insert(observation.key);
     } catch (const InvalidInput& error) {
       refuse_in_batch(&observation - batch.data(), error);
@@ -64,10 +68,7 @@ void Stream::Impl::watch(pipeline::WatchStage& stage, const Observation& row,
     return state_.pool->write();
   };
   const auto pool = state_.pool ? anomaly::PoolAccess(locked_pool) : nullptr;
-  const AnomalyScore found = stage.pass(row.fresh, report, row.readings, pool);
-  step.anomaly = found.score;
-  step.anomaly_rank = found.rank;
-  step.sensor = found.sensor;
+  stage.pass(row.fresh, row.readings, pool, report, step);
 }
 
 pipeline::Placing Stream::Impl::placing(const Key* key) const {
@@ -89,6 +90,8 @@ void Stream::Impl::count(std::span<const StreamEvent> events) {
     if (const auto* drift = std::get_if<DriftEvent>(&event.detail)) {
       const bool of_concept = drift->kind == DriftKind::concept_drift;
       bump(of_concept ? state_.counts.concept_drifts : state_.counts.drifts);
+    } else if (std::holds_alternative<RepeatEvent>(event.detail)) {
+      bump(state_.counts.repeats);
     } else if (std::holds_alternative<AnomalyEvent>(event.detail)) {
       bump(state_.counts.anomalies);
     } else if (std::holds_alternative<InfluenceEvent>(event.detail)) {
@@ -98,22 +101,28 @@ void Stream::Impl::count(std::span<const StreamEvent> events) {
 }
 
 Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
+  Step step;
+  step.replayed = !pass_unless_replayed(observation, entry, step);
+  return step;
+}
+
+bool Stream::Impl::pass_unless_replayed(const Observation& observation, Lock* entry, Step& step) {
   Key* known = state_.find(observation.key);
   if (known == nullptr) {
     const pipeline::KeyRecord* record = state_.ended->record(observation.key);
-    if (record != nullptr && state_.take.skips(observation, *record, state_.counts)) {
-      return {.replayed = true};
-    }
+    if (record != nullptr && state_.take.skips(observation, *record, state_.counts)) return false;
   }
   Key& key = known != nullptr ? *known : state_.find_or_add(observation.key);
-  Step step{.row = state_.counts.rows + 1};
-  const Reporter report{step.events, step.row, state_.label_of(observation.key), observation.time};
-  if (!state_.take.admit(observation, key, state_.counts, report)) return {.replayed = true};
+  const Reporter report{step.events, state_.counts.rows + 1, state_.label_of(observation.key),
+                        observation.time};
+  if (!state_.take.admit(observation, key, state_.counts, report)) return false;
+  step.row = report.row;
   Observation row = usable(observation);
   const Life life = state_.take.enter(row, key, state_.counts, state_.clock_tolerance());
   const bool new_life = life == Life::next;
   const bool from_machine = life != Life::past && pipeline::is_from_machine(row);
   const bool takes_room = (!row.id.empty() && state_.allow_waiting(row)) || known == nullptr;
+  const bool is_large = state_.keys->size() > cached_keys;
   pipeline::Placing place = placing(&key);
   place.late = life == Life::past;
   // Run after the row is entered, so that its own key is never dropped.
@@ -130,7 +139,7 @@ Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
     if (entry != nullptr) *entry = {};
 
     // Run the model first, so that the prefetch of the key's monitors overlaps with it.
-    key.footprint.prefetch();
+    if (is_large) key.footprint.prefetch();
     pipeline::KeyState& machine = key.state.write();
     if (!place.late) machine.hold(row, new_life);
     learn(&key, row, report, place, step);
@@ -140,13 +149,15 @@ Step Stream::Impl::pass(const Observation& observation, Lock* entry) {
       machine.score = step.score;
       machine.rank = step.rank;
     }
-    // Refresh only now and then, since the buffers seldom move. A pipeline needs no prefetch.
-    if (threaded_ && machine.watch.rows() % 8 == 1) key.footprint = machine.watch.footprint();
+    if (is_large) {
+      key.footprint.clear();
+      machine.locate(key.footprint);
+    }
     count(step.events);
   }
   // Changes to other keys cannot be undone, so make them only once nothing can throw.
   if (entry == nullptr) see_to_other_keys();
-  return step;
+  return true;
 }
 
 Step Stream::Impl::pass_or_undo(const Observation& observation) {

@@ -89,6 +89,7 @@ class Stream::Impl {
   [[noreturn]] static void refuse_in_batch(std::size_t index, const InvalidInput& error);
   /// Releases `entry` once the row has its number. With null, the caller keeps that lock.
   Step pass(const Observation& observation, Lock* entry);
+  bool pass_unless_replayed(const Observation& observation, Lock* entry, Step& step);
   Step pass_or_undo(const Observation& observation);
   void watch(pipeline::WatchStage& stage, const Observation& row, const pipeline::Reporter& report,
              Step& step);

@@ -125,5 +125,7 @@ struct StreamState : StreamContents {
 
 /// Throws InvalidOptions unless the names are distinct, and as many as a row may have.
 void validate_columns(const std::vector<std::string>& columns);
+/// Throws InvalidInput if it is too long.
+void check_key(std::string_view key);
 
 }  // namespace pairstream::pipeline

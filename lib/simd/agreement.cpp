@@ -1,7 +1,5 @@
 #include "simd/agreement.hpp"
 
-#include <cstdlib>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/agreement.cpp"
 #include <hwy/foreach_target.h>
@@ -15,13 +13,7 @@ void best_matches(std::span<const std::uint64_t> signatures, std::span<Match> ma
   for (std::uint32_t i = 0; i < matches.size(); ++i) {
     Match best{i, 0};
     for (std::uint32_t j = 0; j < i; ++j) {
-      int differ = 0;
-#pragma GCC unroll 4
-      for (std::size_t w = 0; w < signature_words; ++w) {
-        differ += __builtin_popcountll(signatures[i * signature_words + w] ^
-                                       signatures[j * signature_words + w]);
-      }
-      const std::uint32_t strength = std::abs(differ - static_cast<int>(32 * signature_words));
+      const std::uint32_t strength = match_strength(signatures, i, j);
       if (strength > best.strength) best = {j, strength};
       if (strength > matches[j].strength) matches[j] = {i, strength};
     }

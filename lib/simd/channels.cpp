@@ -7,13 +7,38 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "simd/tile-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace pairstream::simd::channels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+using simd::HWY_NAMESPACE::Registers;
 
-using Tag = hn::CappedTag<float, lanes>;
+using Tag = hn::CappedTag<float, tile>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag tag;
+
+// Where vectors are wide enough, a `Joint` one holds a reading's series and its residual's.
+using JointTag = hn::CappedTag<float, 2 * tile>;
+using Joint = hn::Vec<JointTag>;
+constexpr JointTag joint;
+#if HWY_CAP_GE512
+constexpr std::size_t joint_series = 2;
+HWY_INLINE Joint join(std::size_t /*series*/, Vector of_reading, Vector of_residual) {
+  return hn::Combine(joint, of_residual, of_reading);
+}
+HWY_INLINE Vector first_series(Joint value) { return hn::LowerHalf(tag, value); }
+HWY_INLINE Vector last_series(Joint value) { return hn::UpperHalf(tag, value); }
+HWY_INLINE Vector series_sum(Joint value) { return first_series(value) + last_series(value); }
+#else
+constexpr std::size_t joint_series = 1;
+HWY_INLINE Joint join(std::size_t series, Vector of_reading, Vector of_residual) {
+  return series % 2 == 0 ? of_reading : of_residual;
+}
+HWY_INLINE Vector first_series(Joint value) { return value; }
+HWY_INLINE Vector last_series(Joint value) { return value; }
+HWY_INLINE Vector series_sum(Joint value) { return value; }
+#endif
 
 /// Most incidents last a few rows, and the slowest span is still high long after one.
 constexpr std::array<float, spans.size()> span_weights{1, 2, 1, 0.5};
@@ -41,20 +66,24 @@ constexpr double largest_reading = 1e12;
 constexpr float finest_sd = 1e-9;
 
 HWY_INLINE Vector all(float value) { return hn::Set(tag, value); }
-HWY_INLINE Vector clamp(Vector value, Vector bound) {
-  return hn::Min(hn::Max(value, hn::Neg(bound)), bound);
-}
+HWY_INLINE Joint both(float value) { return hn::Set(joint, value); }
 
 /// The fields of one vector of sensors.
 template <class T>
 struct Fields {
   HWY_INLINE Fields(T* table, std::size_t fields, std::size_t sensor)
-      : first(table + sensor / lanes * lanes * fields + sensor % lanes) {}
+      : first(table + sensor / tile * tile * fields + sensor % tile) {}
   HWY_INLINE Vector operator[](std::size_t field) const {
-    return hn::Load(tag, first + field * lanes);
+    return hn::Load(tag, first + field * tile);
   }
   HWY_INLINE void set(std::size_t field, Vector value) const {
-    hn::Store(value, tag, first + field * lanes);
+    hn::Store(value, tag, first + field * tile);
+  }
+  [[nodiscard]] HWY_INLINE Joint joined(std::size_t field) const {
+    return hn::Load(joint, first + field * tile);
+  }
+  HWY_INLINE void set_joined(std::size_t field, Joint value) const {
+    hn::Store(value, joint, first + field * tile);
   }
   T* first;
 };
@@ -74,7 +103,7 @@ HWY_INLINE Vector limited(Vector value, const Fields<const float>& normal, Serie
                         value);
 }
 
-using Wide = hn::CappedTag<double, lanes / 2>;
+using Wide = hn::CappedTag<double, tile>;
 
 /// Converts the readings from `first` on, a vector at a time, and returns where it stopped.
 template <class Doubles>
@@ -109,68 +138,136 @@ Taken take(const float* table, const Input& input, std::span<float> readings, fl
   return taken;
 }
 
-void explain(const Block& weights, const float* values, float* residuals) {
+template <class Columns>
+HWY_INLINE void explain_columns(Columns columns, const Block& weights, const float* values,
+                                float* residuals) {
   const std::size_t size = weights.rows - 1;
-  for (std::size_t j = 0; j < weights.columns; j += hn::Lanes(tag)) {
-    const auto row = [&](std::size_t k)
-                         HWY_ATTR { return hn::Load(tag, weights.data + k * weights.stride + j); };
-    // Two sums, so that each step need not wait for the last.
-    Vector even = row(size);
-    Vector odd = size % 2 == 0 ? all(0) : hn::Mul(all(values[size - 1]), row(size - 1));
-    for (std::size_t k = 0; k + 1 < size; k += 2) {
-      even = hn::MulAdd(all(values[k]), row(k), even);
-      odd = hn::MulAdd(all(values[k + 1]), row(k + 1), odd);
+  for (std::size_t j = 0; j < size; j += hn::Lanes(columns)) {
+    const auto row = [&](std::size_t k) HWY_ATTR {
+      return hn::Load(columns, weights.data + k * weights.stride + j);
+    };
+    const auto add = [&](std::size_t k, auto sum)
+                         HWY_ATTR { return hn::MulAdd(hn::Set(columns, values[k]), row(k), sum); };
+    // Four sums, so that each step need not wait for the last.
+    auto a = row(size);
+    auto b = hn::Zero(columns);
+    auto c = b;
+    auto d = b;
+    std::size_t k = 0;
+    for (; k + 4 <= size; k += 4) {
+      a = add(k, a);
+      b = add(k + 1, b);
+      c = add(k + 2, c);
+      d = add(k + 3, d);
     }
-    hn::Store(hn::Add(even, odd), tag, residuals + j);
+    for (; k < size; ++k) a = add(k, a);
+    hn::Store((a + b) + (c + d), columns, residuals + j);
   }
 }
 
-/// The sums over sensors that `judge` builds up.
+void explain(const Block& weights, const float* values, float* residuals) {
+  if (weights.rows - 1 <= tile) return explain_columns(tag, weights, values, residuals);
+  explain_columns(joint, weights, values, residuals);
+}
+
+/// What `judge` gathers over the sensors.
 struct Sums {
-  Vector score;
-  Vector weights;
-  Vector evidence[Evidence().size()];  // NOLINT(modernize-avoid-c-arrays): a vector type.
+  Joint score;
+  Joint weights;
+  Registers<JointTag, spans.size()> excess;
+  Registers<JointTag, spans.size()> largest;  ///< Only its last series counts.
 };
 
-/// Smooths one series of one vector of sensors, and returns its blame.
-template <std::size_t Which>
-HWY_INLINE Vector judge_series(const Fields<const float>& normal, const Fields<float>& past,
-                               Vector input, float age, float allowance, Sums& sums) {
+/// Smooths the series from `First` on that one vector holds, and returns their blame.
+template <std::size_t First>
+HWY_INLINE Joint judge_series(const Fields<const float>& normal, const Fields<float>& past,
+                              Joint input, float age, float allowance, Sums& sums) {
   const auto present = hn::Eq(input, input);
-  Vector blame = all(0);
+  Joint blame = both(0);
 #pragma GCC unroll 4
   for (std::size_t span = 0; span < spans.size(); ++span) {
-    const std::size_t c = channel(Which, span);
-    const Vector before = past[recent::smoothed + c];
-    const Vector rate = all(std::max(1 / spans[span], 1 / age));
-    const Vector now = hn::IfThenElse(
-        present, span == 0 ? input : hn::MulAdd(rate, hn::Sub(input, before), before), before);
-    past.set(recent::smoothed + c, now);
+    const std::size_t c = channel(First, span);
+    const Joint before = past.joined(recent::smoothed + c);
+    const Joint rate = both(1 / std::min(spans[span], age));
+    const Joint now = hn::IfThenElse(
+        present, span == 0 ? input : hn::MulAdd(rate, input - before, before), before);
+    past.set_joined(recent::smoothed + c, now);
     if (age <= spans[span]) continue;
-    const Vector score =
-        hn::Mul(hn::Sub(now, normal[usual::mean + c]), normal[usual::inverse_sd + c]);
-    const Vector size = hn::IfThenElseZero(present, hn::Min(hn::Abs(score), all(farthest)));
+    const Joint score =
+        (now - normal.joined(usual::mean + c)) * normal.joined(usual::inverse_sd + c);
+    const Joint size = hn::IfThenElseZero(present, hn::Min(hn::Abs(score), both(farthest)));
+    const Joint weight = both(span_weights[span]);
+    const Joint square = size * size;
     // A constant sensor is not counted, so that it does not dilute the others.
-    const Vector weight = hn::IfThenElseZero(hn::Gt(size, all(0)), all(span_weights[span]));
-    const Vector square = hn::Mul(size, size);
-    sums.weights = hn::Add(sums.weights, weight);
-    sums.score = hn::MulAdd(weight, hn::Min(square, all(score_cap)), sums.score);
+    sums.weights = hn::IfThenElse(size > both(0), sums.weights + weight, sums.weights);
+    sums.score = hn::MulAdd(weight, hn::Min(square, both(score_cap)), sums.score);
     blame = hn::MulAdd(weight, square, blame);
-    sums.evidence[span] =
-        hn::MulAdd(all(Which < reading_step ? 1 : step_evidence),
-                   hn::Max(hn::Sub(size, all(allowance)), all(0)), sums.evidence[span]);
-    if (Which == (span == 0 ? residual_step : residual)) {
-      sums.evidence[spans.size() + span] = hn::Max(sums.evidence[spans.size() + span], size);
+    sums.excess[span] = hn::MulAdd(both(First < reading_step ? 1 : step_evidence),
+                                   hn::Max(size - both(allowance), both(0)), sums.excess[span]);
+    if (First + joint_series - 1 == (span == 0 ? residual_step : residual)) {
+      sums.largest[span] = hn::Max(sums.largest[span], size);
     }
   }
   return blame;
 }
 
-Totals judge(const float* table, const Pass& pass, float allowance) {
-  Totals totals;
-  Sums sums;
-  sums.score = sums.weights = all(0);
-  for (Vector& each : sums.evidence) each = all(0);
+/// The same for a reading's series and its residual's, which is the next.
+template <std::size_t First>
+HWY_INLINE Joint judge_pair(const Fields<const float>& normal, const Fields<float>& past,
+                            Vector of_reading, Vector of_residual, float age, float allowance,
+                            Sums& sums) {
+  const Joint blame =
+      judge_series<First>(normal, past, join(First, of_reading, of_residual), age, allowance, sums);
+  if constexpr (joint_series == 2) return blame;
+  return blame + judge_series<First + 1>(normal, past, join(First + 1, of_reading, of_residual),
+                                         age, allowance, sums);
+}
+
+/// Reduces each of four vectors to one number. Side by side, that takes half of the steps.
+template <class Reduce>
+HWY_INLINE void reduce_four(const Registers<Tag, 4>& four, Reduce reduce, float* out) {
+#if HWY_TARGET == HWY_SCALAR
+  for (std::size_t k = 0; k < 4; ++k) out[k] = hn::GetLane(four[k]);
+  (void)reduce;
+#else
+  const hn::FixedTag<float, 4> quad;
+  const auto halve = [&](Vector value) HWY_ATTR {
+#if HWY_CAP_GE256
+    return reduce(hn::LowerHalf(quad, value), hn::UpperHalf(quad, value));
+#else
+    return value;
+#endif
+  };
+  const auto merge = [&](auto a, auto b) HWY_ATTR {
+    return reduce(hn::ConcatEven(quad, b, a), hn::ConcatOdd(quad, b, a));
+  };
+  hn::StoreU(merge(merge(halve(four[0]), halve(four[1])), merge(halve(four[2]), halve(four[3]))),
+             quad, out);
+#endif
+}
+
+HWY_INLINE void add_up(const Sums& sums, Totals& totals) {
+  const auto add = [](auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
+  const auto larger = [](auto a, auto b) HWY_ATTR { return hn::Max(a, b); };
+  std::array<float, 4> score;
+  reduce_four({series_sum(sums.score), series_sum(sums.weights), all(0), all(0)}, add,
+              score.data());
+  totals.score = score[1] > 0 ? score[0] / score[1] : 0;
+  Registers<Tag, spans.size()> excess;
+  Registers<Tag, spans.size()> largest;
+#pragma GCC unroll 4
+  for (std::size_t span = 0; span < spans.size(); ++span) {
+    excess[span] = series_sum(sums.excess[span]);
+    largest[span] = last_series(sums.largest[span]);
+  }
+  reduce_four(excess, add, totals.evidence.data());
+  reduce_four(largest, larger, &totals.evidence[spans.size()]);
+}
+
+void judge(const float* table, const Pass& pass, float allowance, Totals& totals) {
+  const Joint zero = both(0);
+  Sums sums{zero, zero, {zero, zero, zero, zero}, {zero, zero, zero, zero}};
+  float beyond = 0;
   Vector most_blame = all(0);
   Vector most_blamed = all(0);
   const float age = pass.age;
@@ -180,79 +277,63 @@ Totals judge(const float* table, const Pass& pass, float allowance) {
     const Vector value = hn::Load(tag, &pass.readings[j]);
     const Vector rest = hn::Load(tag, pass.residuals + j);
     const Vector level = past[recent::smoothed + channel(reading, 2)];
-    const Vector lag = hn::Sub(past[recent::smoothed + channel(reading, 0)], level);
-    const Vector lead = hn::Sub(value, level);
+    const Vector lag = past[recent::smoothed + channel(reading, 0)] - level;
+    const Vector lead = value - level;
     past.set(recent::lag, lag);
     past.set(recent::lead, hn::IfThenElseZero(hn::Eq(value, value), lead));
     const Vector step = limited(hn::Abs(hn::NegMulAdd(normal[usual::persistence], lag, lead)),
-                                normal, reading_step, totals.beyond);
+                                normal, reading_step, beyond);
     const Vector rest_level = past[recent::residual_level];
-    const Vector rest_lead = hn::Sub(rest, rest_level);
+    const Vector rest_lead = rest - rest_level;
     past.set(recent::residual_level,
              hn::MulAdd(hn::IfThenElseZero(hn::Eq(rest_lead, rest_lead), rest_lead),
                         all(1 / spans[1]), rest_level));
-    const Vector rest_step = limited(hn::Abs(rest_lead), normal, residual_step, totals.beyond);
-    Vector blame = judge_series<reading>(normal, past, value, age, allowance, sums);
-    blame = hn::Add(blame, judge_series<reading_step>(normal, past, step, age, allowance, sums));
-    blame = hn::Add(
-        blame, judge_series<residual>(normal, past, limited(rest, normal, residual, totals.beyond),
-                                      age, allowance, sums));
-    blame =
-        hn::Add(blame, judge_series<residual_step>(normal, past, rest_step, age, allowance, sums));
+    const Vector rest_step = limited(hn::Abs(rest_lead), normal, residual_step, beyond);
+    const Joint of_levels = judge_pair<reading>(
+        normal, past, value, limited(rest, normal, residual, beyond), age, allowance, sums);
+    const Vector blame = series_sum(
+        of_levels + judge_pair<reading_step>(normal, past, step, rest_step, age, allowance, sums));
     past.set(recent::blame, blame);
-    most_blamed = hn::IfThenElse(hn::Gt(blame, most_blame), hn::Iota(tag, static_cast<float>(j)),
-                                 most_blamed);
+    most_blamed = hn::IfThenElse(blame > most_blame, all(static_cast<float>(j)), most_blamed);
     most_blame = hn::Max(most_blame, blame);
   }
-#pragma GCC unroll 4
-  for (std::size_t span = 0; span < spans.size(); ++span) {
-    const std::size_t largest = spans.size() + span;
-    totals.evidence[span] = hn::GetLane(hn::SumOfLanes(tag, sums.evidence[span]));
-    totals.evidence[largest] = hn::GetLane(hn::MaxOfLanes(tag, sums.evidence[largest]));
-  }
-  const float weights = hn::GetLane(hn::SumOfLanes(tag, sums.weights));
-  if (weights > 0) totals.score = hn::GetLane(hn::SumOfLanes(tag, sums.score)) / weights;
-  const auto is_less = hn::Lt(most_blame, hn::MaxOfLanes(tag, most_blame));
-  totals.sensor = static_cast<std::size_t>(
-      hn::GetLane(hn::MinOfLanes(tag, hn::IfThenElse(is_less, all(1e9), most_blamed))));
-  return totals;
+  add_up(sums, totals);
+  totals.beyond = beyond;
+  const auto is_less = most_blame < hn::MaxOfLanes(tag, most_blame);
+  totals.sensor = static_cast<std::uint32_t>(hn::GetLane(
+      hn::MinOfLanes(tag, hn::IfThenElse(is_less, all(1e9), most_blamed + hn::Iota(tag, 0)))));
 }
 
-/// Returns the weight that it gave the row.
+/// Returns the weight that it gave the row. `least_variance` is what rounding alone would give.
 template <class Mask>
-HWY_INLINE Vector learn_channel(const Fields<float>& normal, std::size_t c, Vector value,
-                                Mask present, Mask lasting, float rows) {
-  const Vector mean = normal[usual::mean + c];
-  const Vector variance = normal[usual::variance + c];
-  const Vector learned = normal[usual::weight + c];
-  const Vector gap = hn::Sub(value, mean);
-  const Vector size = hn::IfThenElseZero(hn::Gt(variance, all(0)),
-                                         hn::Mul(hn::Abs(gap), normal[usual::inverse_sd + c]));
-  const Vector shrink = hn::Div(all(1), hn::Max(size, all(learned_limit)));
-  const Vector ratio = hn::Max(hn::IfThenZeroElse(lasting, hn::Mul(shrink, all(full_weight_limit))),
-                               hn::Div(all(eager_rows), hn::Max(learned, all(1))));
-  const Vector weight = hn::IfThenElseZero(present, hn::Min(hn::Mul(ratio, ratio), all(1)));
-  const Vector total = hn::Min(hn::MulAdd(weight, all(rows), learned), all(most_rows));
-  const Vector rate = hn::Div(hn::Mul(weight, all(rows)), hn::Max(total, all(finest_sd)));
-  const Vector taken = hn::Mul(gap, hn::Mul(shrink, all(learned_limit)));
-  const Vector spread =
-      hn::Mul(hn::Sub(all(1), rate), hn::MulAdd(hn::Mul(rate, taken), taken, variance));
-  normal.set(usual::mean + c, hn::MulAdd(rate, taken, mean));
-  normal.set(usual::variance + c, spread);
-  normal.set(usual::weight + c, total);
-  const Vector finest =
-      hn::MulAdd(normal[usual::variance + channel(reading, 0)], all(finest_share * finest_share),
-                 hn::MulAdd(normal[usual::rounding], all(1 / spans[c % spans.size()]),
-                            all(finest_sd * finest_sd)));
-  const auto enough = hn::Ge(total, all(std::max(least_rows, spans[c % spans.size()] / 2)));
-  normal.set(usual::inverse_sd + c,
-             hn::IfThenElseZero(enough, hn::Div(all(1), hn::Sqrt(hn::Add(spread, finest)))));
+HWY_INLINE Joint learn_channel(const Fields<float>& normal, std::size_t c, Joint value,
+                               Mask present, Mask lasting, Joint least_variance, float rows) {
+  const Joint mean = normal.joined(usual::mean + c);
+  const Joint variance = normal.joined(usual::variance + c);
+  const Joint learned = normal.joined(usual::weight + c);
+  const Joint gap = value - mean;
+  const Joint size =
+      hn::IfThenElseZero(variance > both(0), hn::Abs(gap) * normal.joined(usual::inverse_sd + c));
+  const Joint shrink = both(1) / hn::Max(size, both(learned_limit));
+  const Joint ratio = hn::Max(hn::IfThenZeroElse(lasting, shrink * both(full_weight_limit)),
+                              both(eager_rows) / hn::Max(learned, both(1)));
+  const Joint weight = hn::IfThenElseZero(present, hn::Min(ratio * ratio, both(1)));
+  const Joint total = hn::Min(hn::MulAdd(weight, both(rows), learned), both(most_rows));
+  const Joint rate = weight * both(rows) / hn::Max(total, both(finest_sd));
+  const Joint taken = gap * (shrink * both(learned_limit));
+  const Joint spread = (both(1) - rate) * hn::MulAdd(rate * taken, taken, variance);
+  normal.set_joined(usual::mean + c, hn::MulAdd(rate, taken, mean));
+  normal.set_joined(usual::variance + c, spread);
+  normal.set_joined(usual::weight + c, total);
+  const auto enough = hn::Ge(total, both(std::max(least_rows, spans[span_of(c)] / 2)));
+  normal.set_joined(usual::inverse_sd + c,
+                    hn::IfThenElseZero(enough, both(1) / hn::Sqrt(spread + least_variance)));
   return weight;
 }
 
 HWY_INLINE void learn_persistence(const Fields<float>& normal, const Fields<float>& past,
                                   Vector weight) {
-  const Vector rate = hn::Div(weight, hn::Max(normal[usual::weight], all(1)));
+  const Vector rate = weight / hn::Max(normal[usual::weight], all(1));
   const Vector lag = past[recent::lag];
   const Vector lead = past[recent::lead];
   const Vector square =
@@ -261,8 +342,8 @@ HWY_INLINE void learn_persistence(const Fields<float>& normal, const Fields<floa
                                     normal[usual::lag_product]);
   normal.set(usual::lag_square, square);
   normal.set(usual::lag_product, product);
-  normal.set(usual::persistence,
-             clamp(hn::Div(product, hn::Add(square, all(finest_sd * finest_sd))), all(1)));
+  const Vector slope = product / (square + all(finest_sd * finest_sd));
+  normal.set(usual::persistence, hn::Min(hn::Max(slope, all(-1)), all(1)));
 }
 
 void learn(float* table, const Pass& pass, float rows, float* trust) {
@@ -270,53 +351,56 @@ void learn(float* table, const Pass& pass, float rows, float* trust) {
     const Fields normal(table, usual::fields, j);
     const Fields past(pass.recent, recent::fields, j);
     const auto size_of = [&](std::size_t c) HWY_ATTR {
-      return hn::Abs(hn::Mul(hn::Sub(past[recent::smoothed + c], normal[usual::mean + c]),
-                             normal[usual::inverse_sd + c]));
+      return hn::Abs((past.joined(recent::smoothed + c) - normal.joined(usual::mean + c)) *
+                     normal.joined(usual::inverse_sd + c));
     };
+    const Vector value = hn::Load(tag, &pass.readings[j]);
+    const Vector rest = hn::Load(tag, pass.residuals + j);
     // Even in a short record, one outlier must not determine the relations.
-    const Vector share =
-        hn::Div(all(related_limit),
-                hn::Max(hn::IfThenElseZero(hn::Gt(normal[usual::variance], all(0)), size_of(0)),
-                        all(related_limit)));
-    Vector least = hn::Mul(share, share);
-    for (std::size_t series = 0; series < series_count; ++series) {
-      const Vector input =
-          hn::Load(tag, series == residual || series == residual_step ? pass.residuals + j
-                                                                      : &pass.readings[j]);
+    const Vector outlier =
+        hn::IfThenElseZero(normal[usual::variance] > all(0), first_series(size_of(0)));
+    const Vector share = all(related_limit) / hn::Max(outlier, all(related_limit));
+    const Vector finest = hn::MulAdd(normal[usual::variance], all(finest_share * finest_share),
+                                     all(finest_sd * finest_sd));
+    Vector least = share * share;
+    for (std::size_t series = 0; series < series_count; series += joint_series) {
+      const Joint input = join(series, value, rest);
       const auto present = hn::Eq(input, input);
-      const auto lasting = hn::Gt(size_of(channel(series, slowest)), all(lasting_limit));
+      const auto lasting = size_of(channel(series, slowest)) > both(lasting_limit);
       for (std::size_t span = 0; span < spans.size() && spans[span] < pass.age; ++span) {
         const std::size_t c = channel(series, span);
-        const Vector weight =
-            learn_channel(normal, c, past[recent::smoothed + c], present, lasting, rows);
+        const Vector rounded = hn::MulAdd(normal[usual::rounding], all(1 / spans[span]), finest);
+        const Joint weight = learn_channel(normal, c, past.joined(recent::smoothed + c), present,
+                                           lasting, join(series, rounded, rounded), rows);
         if (span > 0 || series >= reading_step) continue;
-        least = hn::IfThenElse(present, hn::Min(least, weight), least);
-        if (series == reading)
-          learn_persistence(normal, past, hn::IfThenElseZero(present, hn::Mul(least, all(rows))));
+        const Joint allowed = hn::IfThenElse(present, weight, both(1));
+        least = hn::Min(least, first_series(allowed));
+        if (series == reading) {
+          learn_persistence(normal, past,
+                            hn::IfThenElseZero(hn::Eq(value, value), least * all(rows)));
+        }
+        least = hn::Min(least, last_series(allowed));
       }
     }
-    const Vector value = hn::Load(tag, &pass.readings[j]);
     // A residual that used to exist and is now missing depends on a missing reading.
-    const Vector rest = hn::Load(tag, pass.residuals + j);
-    const auto had = hn::Gt(normal[usual::weight + channel(residual, 0)], all(0));
+    const auto had = normal[usual::weight + channel(residual, 0)] > all(0);
     least = hn::IfThenZeroElse(hn::AndNot(hn::Eq(rest, rest), had), least);
     hn::Store(hn::IfThenElse(hn::Eq(value, value), least, all(1)), tag, trust + j);
   }
 }
 
-void add_moments(std::span<const float> x, double weight, BasicMatrix<double>& sums) {
+void add_moments(const float* x, std::size_t size, double weight, double* sums) {
   const Wide wide;
   const hn::Rebind<float, Wide> narrow;
-  const std::size_t size = sums.rows() - 1;
-  double* const first = sums.values().data();
-  const std::size_t stride = sums.columns();
+  const std::size_t stride = in_whole_tiles(size);
   for (std::size_t j = 0; j < size; j += hn::Lanes(wide)) {
-    const auto part = hn::Mul(hn::PromoteTo(wide, hn::Load(narrow, &x[j])), hn::Set(wide, weight));
-    for (std::size_t i = 0; i <= size; ++i) {
-      double* sum = first + i * stride + j;
-      hn::Store(hn::MulAdd(part, hn::Set(wide, i < size ? x[i] : 1), hn::Load(wide, sum)), wide,
-                sum);
-    }
+    const auto part = hn::PromoteTo(wide, hn::Load(narrow, &x[j])) * hn::Set(wide, weight);
+    const auto add = [&](std::size_t i, double factor) HWY_ATTR {
+      double* sum = sums + i * stride + j;
+      hn::Store(hn::MulAdd(part, hn::Set(wide, factor), hn::Load(wide, sum)), wide, sum);
+    };
+    for (std::size_t i = 0; i < std::min(j + hn::Lanes(wide), size); ++i) add(i, x[i]);
+    add(size, 1);
   }
 }
 
@@ -340,16 +424,16 @@ void explain(const Block& weights, const float* values, float* residuals) {
   HWY_DYNAMIC_DISPATCH(explain)(weights, values, residuals);
 }
 
-Totals judge(const float* usual, const Pass& pass, float allowance) {
-  return HWY_DYNAMIC_DISPATCH(judge)(usual, pass, allowance);
+void judge(const float* usual, const Pass& pass, float allowance, Totals& totals) {
+  HWY_DYNAMIC_DISPATCH(judge)(usual, pass, allowance, totals);
 }
 
 void learn(float* usual, const Pass& pass, float rows, float* trust) {
   HWY_DYNAMIC_DISPATCH(learn)(usual, pass, rows, trust);
 }
 
-void add_moments(std::span<const float> x, double weight, BasicMatrix<double>& sums) {
-  HWY_DYNAMIC_DISPATCH(add_moments)(x, weight, sums);
+void add_moments(const float* x, std::size_t size, double weight, double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_moments)(x, size, weight, sums);
 }
 
 }  // namespace pairstream::simd::channels

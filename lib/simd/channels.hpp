@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "simd/matrix.hpp"
@@ -22,23 +23,32 @@ inline constexpr std::array<float, 4> spans{1, 4, 16, 64};
 inline constexpr std::size_t slowest = spans.size() - 1;
 inline constexpr std::size_t count = series_count * spans.size();
 
-constexpr std::size_t channel(std::size_t series, std::size_t span) {
-  return series * spans.size() + span;
+/// A table has a block for each `tile` sensors, and a block has `tile` floats for each field.
+inline constexpr std::size_t tile = 8;
+constexpr std::size_t in_whole_tiles(std::size_t sensors) {
+  return (sensors + tile - 1) / tile * tile;
 }
 
-// A table has a block for each `lanes` sensors, and a block has `lanes` floats for each field.
+/// A reading's channel and its residual's are neighbours, so that one wide vector holds both.
+constexpr std::size_t channel(std::size_t series, std::size_t span) {
+  return (series / 2 * spans.size() + span) * 2 + series % 2;
+}
+constexpr std::size_t span_of(std::size_t channel) { return channel / 2 % spans.size(); }
 
-/// The fields of the table of what is normal. The first four have an entry for each channel.
+/// The fields of the table of what is normal. `mean`, `variance`, `inverse_sd` and `weight` have an
+/// entry for each channel. Only learning uses those from `weight` on.
 namespace usual {
 enum Field : std::size_t {  // NOLINT(readability-enum-initial-value)
   mean = 0,
   variance = mean + count,
   inverse_sd = variance + count,  ///< Zero until the channel has enough rows to be scored.
-  weight = inverse_sd + count,    ///< The rows that it has learned from.
+  persistence =
+      inverse_sd +
+      count,  ///< The lag-one autoregression coefficient of a reading about its recent mean.
+  rounding,   ///< The variance that a coarse sensor's rounding alone would give.
+  weight,     ///< The rows that it has learned from.
   lag_square = weight + count,
   lag_product,
-  rounding,     ///< The variance that a coarse sensor's rounding alone would give.
-  persistence,  ///< The lag-one autoregression coefficient of a reading about its recent mean.
   fields
 };
 }  // namespace usual
@@ -73,7 +83,7 @@ struct Totals {
   float score = 0;  ///< The weighted mean of the squared standard scores, each capped.
   Evidence evidence{};
   float beyond = 0;  ///< The largest standard score that was limited to `farthest`, if any was.
-  std::size_t sensor = 0;  ///< With the most blame.
+  std::uint32_t sensor = 0;  ///< With the most blame.
 };
 
 /// Values are clipped to this many standard deviations.
@@ -97,12 +107,13 @@ Taken take(const float* usual, const Input& input, std::span<float> readings, fl
 /// residuals = the last row of `weights` + the sum of values[k] times its row k.
 void explain(const Block& weights, const float* values, float* residuals);
 /// Updates the smoothed values with a row, and compares them with what is normal.
-[[nodiscard]] Totals judge(const float* usual, const Pass& pass, float allowance);
+void judge(const float* usual, const Pass& pass, float allowance, Totals& totals);
 /// Learns from the judged row, with a weight of `rows` rows. `trust` receives a factor from 0 to 1
 /// for each sensor, which is lower for an outlying reading.
 void learn(float* usual, const Pass& pass, float rows, float* trust);
 
-/// sums[i] += weight x[i] x for each row i but the last, and weight x for the last.
-void add_moments(std::span<const float> x, double weight, BasicMatrix<double>& sums);
+/// Adds weight x x' to the upper triangle of `sums`, and weight x to one more row. Each
+/// row, like `x`, is padded to whole tiles.
+void add_moments(const float* x, std::size_t size, double weight, double* sums);
 
 }  // namespace pairstream::simd::channels

@@ -47,35 +47,51 @@ HWY_INLINE void add_wave(Tag tag, hn::Vec<Tag> turns, double* cosines, double* s
   hn::StoreU(hn::Add(hn::LoadU(tag, sines), sine), tag, sines);
 }
 
-/// Takes Vectors vectors of frequencies at a time from `k` on, so that their long chains of
-/// arithmetic overlap. Returns where it stopped.
-template <std::size_t Vectors, class Tag>
-HWY_INLINE std::size_t add_waves(Tag tag, std::size_t k, const double* frequencies,
-                                 std::span<const double> z, std::span<double> sums) {
+/// Takes Vectors vectors of frequencies from `k` on, for RowCount rows, so that their long chains
+/// of arithmetic overlap.
+template <std::size_t RowCount, std::size_t Vectors, class Tag>
+HWY_INLINE void add_waves(Tag tag, std::size_t k, std::span<const float> frequencies,
+                          const double* z, std::size_t dimension, std::span<double> sums) {
   const std::size_t count = sums.size() / 2;
   const std::size_t width = hn::Lanes(tag);
-  for (; k + Vectors * width <= count; k += Vectors * width) {
-    Registers<Tag, Vectors> turns;
-    HWY_UNROLL(4)
-    for (auto& sum : turns) sum = hn::Zero(tag);
-    for (std::size_t j = 0; j < z.size(); ++j) {
-      const double* column = frequencies + j * count + k;
-      HWY_UNROLL(4)
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        turns[v] = hn::MulAdd(hn::Set(tag, z[j]), hn::LoadU(tag, column + v * width), turns[v]);
-      }
+  Registers<Tag, RowCount * Vectors> turns;
+  HWY_UNROLL(8)
+  for (auto& sum : turns) sum = hn::Zero(tag);
+  for (std::size_t j = 0; j < dimension; ++j) {
+    HWY_UNROLL(8)
+    for (std::size_t s = 0; s < RowCount * Vectors; ++s) {
+      const float* column = &frequencies[j * count + k + s % Vectors * width];
+      const auto frequency = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), column));
+      turns[s] = hn::MulAdd(hn::Set(tag, z[s / Vectors * dimension + j]), frequency, turns[s]);
     }
-    HWY_UNROLL(4)
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      add_wave(tag, turns[v], &sums[k + v * width], &sums[count + k + v * width]);
-    }
+  }
+  HWY_UNROLL(8)
+  for (std::size_t s = 0; s < RowCount * Vectors; ++s) {
+    const std::size_t at = k + s % Vectors * width;
+    add_wave(tag, turns[s], &sums[at], &sums[count + at]);
+  }
+}
+
+/// Takes the frequencies from `k` on, Vectors vectors at a time, and returns where it stopped.
+template <std::size_t Vectors, class Tag>
+HWY_INLINE std::size_t add_frequencies(Tag tag, std::size_t k, std::span<const float> frequencies,
+                                       std::span<const double> z, std::span<double> sums) {
+  const std::size_t count = sums.size() / 2;
+  const std::size_t dimension = frequencies.size() / count;
+  for (; k + Vectors * hn::Lanes(tag) <= count; k += Vectors * hn::Lanes(tag)) {
+    std::size_t at = 0;
+    for (; at + 4 * dimension <= z.size(); at += 4 * dimension)
+      add_waves<4, Vectors>(tag, k, frequencies, &z[at], dimension, sums);
+    for (; at < z.size(); at += dimension)
+      add_waves<1, Vectors>(tag, k, frequencies, &z[at], dimension, sums);
   }
   return k;
 }
 
-void add_all_waves(const double* frequencies, std::span<const double> z, std::span<double> sums) {
-  const std::size_t done = add_waves<4>(hn::ScalableTag<double>(), 0, frequencies, z, sums);
-  add_waves<1>(hn::CappedTag<double, 1>(), done, frequencies, z, sums);
+void add_fourier_features(std::span<const float> frequencies, std::span<const double> z,
+                          std::span<double> sums) {
+  const std::size_t done = add_frequencies<2>(hn::ScalableTag<double>(), 0, frequencies, z, sums);
+  add_frequencies<1>(hn::CappedTag<double, 1>(), done, frequencies, z, sums);
 }
 
 }  // namespace pairstream::simd::HWY_NAMESPACE
@@ -84,11 +100,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pairstream::simd {
 
-HWY_EXPORT(add_all_waves);
+HWY_EXPORT(add_fourier_features);
 
-void add_fourier_features(std::span<const double> frequencies, std::span<const double> z,
+void add_fourier_features(std::span<const float> frequencies, std::span<const double> z,
                           std::span<double> sums) {
-  HWY_DYNAMIC_DISPATCH(add_all_waves)(frequencies.data(), z, sums);
+  HWY_DYNAMIC_DISPATCH(add_fourier_features)(frequencies, z, sums);
 }
 
 }  // namespace pairstream::simd

@@ -39,6 +39,7 @@ class LaneTable {
   }
 
   [[nodiscard]] std::span<float> values() { return values_; }
+  [[nodiscard]] std::span<const float> values() const { return values_; }
 
  private:
   /// Wide tiles are quicker, but those that are not full waste memory.

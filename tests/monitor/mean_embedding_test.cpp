@@ -32,8 +32,8 @@ TEST_CASE("Fourier features match the standard library's on every target and len
     Random random(1);
     for (const std::size_t count : {0, 1, 7, 8, 9, 33}) {
       const std::array z{0.3, -4100.7};
-      std::vector<double> frequencies(2 * count);
-      for (double& frequency : frequencies) frequency = random.uniform() - 0.5;
+      std::vector<float> frequencies(2 * count);
+      for (float& frequency : frequencies) frequency = static_cast<float>(random.uniform() - 0.5);
       std::vector<double> sums(2 * count, 1);
       simd::add_fourier_features(frequencies, z, sums);
       for (std::size_t k = 0; k < count; ++k) {

@@ -46,7 +46,8 @@ TEST_CASE("the watch stage gives an onset as the stream's row and time") {
   Dataset data = sloped_stream(2200);
   for (std::size_t i = 0; i < 2200; ++i) {
     if (i >= 2000) data.readings[3 * i] += 15;
-    watch.pass(data[i], bench.report(5 * (i + 1), std::to_string(i)));
+    Step step;
+    watch.pass(data[i], data[i], {}, bench.report(5 * (i + 1), std::to_string(i)), step);
   }
   const auto drift = std::get<DriftEvent>(only<DriftEvent>(bench.events).at(0).detail);
   CHECK(std::abs(static_cast<double>(drift.onset) / 5 - 2001) <= 16);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "simd/quad.hpp"
+
 namespace pairstream::anomaly {
 namespace {
 
@@ -92,30 +94,30 @@ void Limits::persist(state::Archive& archive) {
 
 bool Episodes::update(const Evidence& evidence, Limits& limits) {
   limits.advance();
-  // Work on local copies, which cannot alias, so that the compiler vectorises the loop.
-  const Evidence now = evidence;
-  const Evidence records = limits.records();
+  const Evidence& records = limits.records();
   const float margin = limits.margin();
-  const Evidence ordinary{
-      0, 0, 0, 0, ordinary_largest, ordinary_largest, ordinary_largest, ordinary_largest};
   Evidence excesses;
-  Evidence heights;  // As multiples of the limits.
-#pragma GCC unroll 1
-  for (std::size_t k = 0; k < now.size(); ++k) {
-    const float limit = margin * records[k];
-    const float background = backgrounds_[k];
-    const float above = now[k] - (background > ordinary[k] ? background - ordinary[k] : 0);
-    const float step = now[k] - background;
-    const float most = background_step * limit;
-    // The tiny term keeps a decaying background from becoming subnormal, which is slow.
-    backgrounds_[k] = background + ((step < most ? step : most) + 1e-20F) * (1 / background_rows);
-    excesses[k] = above;
-    heights[k] = above / limit;
+  simd::Quad over{};
+  for (const std::size_t k : {std::size_t{0}, span_count}) {
+    const simd::Quad now = simd::load_quad(&evidence[k]);
+    const simd::Quad record = simd::load_quad(&records[k]);
+    const simd::Quad background = simd::load_quad(&backgrounds_[k]);
+    const simd::Quad unusual = background - (k == 0 ? 0 : ordinary_largest);
+    const simd::Quad excess = now - (unusual > 0 ? unusual : 0);
+    over += excess > excursion_share * record ? excess : 0;
+    const simd::Quad step = now - background;
+    const simd::Quad most = background_step * margin * record;
+    // The tiny term keeps a fading background from turning subnormal, which is slow.
+    const simd::Quad change = ((step < most ? step : most) + 1e-20F) * (1 / background_rows);
+    simd::store_quad(background + change, &backgrounds_[k]);
+    simd::store_quad(excess, &excesses[k]);
   }
-  float height = 0;
-  for (const float each : heights) height = std::max(height, each);
-  if (height * margin <= excursion_share && length_ == 0 && echo_ == 0 && rest_ == 0) return false;
+  if (simd::sum_of(over) == 0 && length_ == 0 && echo_ == 0 && rest_ == 0) return false;
 
+  float height = 0;  // In limits.
+  for (std::size_t k = 0; k < excesses.size(); ++k) {
+    height = std::max(height, excesses[k] / (margin * records[k]));
+  }
   for (std::size_t k = 0; k < peaks_.size(); ++k) peaks_[k] = std::max(peaks_[k], excesses[k]);
   const bool clear = height > 1 && height > over_echo * echo_ && rest_ == 0 && limits.ready();
   if (clear || echo_ > 0) echo_ = std::max(echo_ * (1 - 1 / echo_rows), height);
@@ -125,7 +127,7 @@ bool Episodes::update(const Evidence& evidence, Limits& limits) {
   length_ = height > excursion_share && length_ < longest_excursion ? length_ + 1 : 0;
   if ((length_ == 0 && echo_ == 0) || rest_ == 1 || !limits.ready()) {
     // Do not learn from a fault that is still present: it is not part of the normal tail.
-    if (!limits.ready() || now[1] <= margin * records[1]) limits.learn_peaks(peaks_);
+    if (!limits.ready() || evidence[1] <= margin * records[1]) limits.learn_peaks(peaks_);
     peaks_ = {};
   }
   return clear;

@@ -1,8 +1,6 @@
 #include "monitor/anomaly/grouping.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstdlib>
 #include <functional>
 #include <numeric>
 
@@ -17,16 +15,6 @@ constexpr std::size_t signature_bits = 64 * signature_words;
 constexpr std::uint32_t strong_match = 48;
 /// Regrouping restarts the regressions, so it must improve a match by more than chance would.
 constexpr std::uint32_t worthwhile_gain = 24;
-
-std::uint32_t match_strength(std::span<const std::uint64_t> signatures, std::size_t a,
-                             std::size_t b) {
-  int differ = 0;
-  for (std::size_t w = 0; w < signature_words; ++w) {
-    differ +=
-        std::popcount(signatures[a * signature_words + w] ^ signatures[b * signature_words + w]);
-  }
-  return std::abs(differ - static_cast<int>(signature_bits / 2));
-}
 
 /// Joins the strongest matches first, and fills the groups with whole clusters.
 Membership clustered(std::span<const simd::Match> matches) {
@@ -104,7 +92,7 @@ std::optional<Membership> Grouping::regroup(const Membership& present) const {
     std::uint32_t at_home = 0;
     for (std::size_t k = 0; k < present.size(); ++k) {
       if (k != j && present[k] == present[j]) {
-        at_home = std::max(at_home, match_strength(signatures_, j, k));
+        at_home = std::max(at_home, simd::match_strength(signatures_, j, k));
       }
     }
     if (strength >= at_home + worthwhile_gain) return proposed;

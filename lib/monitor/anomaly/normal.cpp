@@ -45,8 +45,8 @@ bool find_units(Row row, std::span<double> centres, std::span<double> inverse_sc
 Trace::Trace(std::size_t dimension)
     : recent(dimension),
       held(dimension),
-      readings(simd::padded(dimension), static_cast<float>(missing)),
-      residuals(readings) {}
+      readings(held.size(), static_cast<float>(missing)),
+      residuals(simd::padded(dimension), static_cast<float>(missing)) {}
 
 void Trace::locate(Footprint& footprint) const {
   footprint.add(recent);
@@ -58,8 +58,8 @@ void Trace::locate(Footprint& footprint) const {
 void Trace::change_columns(ColumnMap columns) {
   recent.change_columns(columns);
   held.change_columns(columns);
-  readings.assign(simd::padded(columns.size()), static_cast<float>(missing));
-  residuals = readings;
+  readings.assign(held.size(), static_cast<float>(missing));
+  residuals.assign(simd::padded(columns.size()), static_cast<float>(missing));
 }
 
 void Trace::persist(state::Archive& archive) {
@@ -78,17 +78,18 @@ Normal::Normal(std::span<const double> centres, std::span<const double> inverse_
       least_ridge_(least_ridge),
       allowance_(allowance_for(dimension())) {}
 
-channels::Totals Normal::judge(Row row, Trace& trace) {
+const channels::Totals& Normal::judge(Row row, Trace& trace) {
   if (!has_units_) has_units_ = find_units(row, centres_, inverse_scales_);
   return compare({row, centres_.data(), inverse_scales_.data()}, trace);
 }
 
-channels::Totals Normal::compare(const channels::Input& input, Trace& trace) const {
+const channels::Totals& Normal::compare(const channels::Input& input, Trace& trace) const {
   ++trace.age;
   const auto [whole, beyond] =
       channels::take(usual_.data(), input, trace.readings, trace.held.data());
   relations_.explain(trace.readings, {trace.held.data(), dimension()}, whole, trace.residuals);
-  channels::Totals totals = channels::judge(usual_.data(), trace.pass(), allowance_);
+  channels::Totals& totals = trace.totals;
+  channels::judge(usual_.data(), trace.pass(), allowance_, totals);
   if (const float size = std::max(beyond, totals.beyond); size > 0) {
     // Values are clipped at `farthest`. If rows often reach that, one far beyond it must still give
     // more evidence.
@@ -166,7 +167,7 @@ void Normal::set_resolution(std::size_t sensor, double step) {
 }
 
 float Normal::standard(const Trace& trace, std::size_t channel, std::size_t sensor) const {
-  if (static_cast<float>(trace.age) <= channels::spans[channel % channels::spans.size()]) return 0;
+  if (static_cast<float>(trace.age) <= channels::spans[channels::span_of(channel)]) return 0;
   return (trace.recent.at(channels::recent::smoothed + channel, sensor) -
           usual(usual::mean + channel, sensor)) *
          usual(usual::inverse_sd + channel, sensor);
@@ -182,11 +183,12 @@ double Normal::expected(const Trace& trace, std::size_t sensor) const {
          in_own_units(std::isnan(explained) ? usual(usual::mean, sensor) : explained, sensor);
 }
 
-void Normal::locate(Footprint& footprint) const {
+void Normal::locate(Footprint& footprint, bool learning) const {
   footprint.add(centres_);
   footprint.add(inverse_scales_);
-  footprint.add(usual_);
-  relations_.locate(footprint);
+  footprint.add(usual_.data(),
+                (learning ? usual::fields : usual::weight) * channels::tile * sizeof(float));
+  relations_.locate(footprint, learning);
 }
 
 void Normal::change_columns(ColumnMap columns) {

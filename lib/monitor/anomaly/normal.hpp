@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "monitor/anomaly/footprint.hpp"
 #include "monitor/anomaly/relations.hpp"
 #include "monitor/anomaly/sensor_table.hpp"
+#include "monitor/footprint.hpp"
 #include "simd/channels.hpp"
 
 namespace pairstream::anomaly {
@@ -19,7 +19,8 @@ struct Trace {
   explicit Trace(std::size_t dimension);
 
   [[nodiscard]] channels::Pass pass() {
-    return {recent.data(), readings, residuals.data(), static_cast<float>(age)};
+    return {recent.data(), readings, residuals.data(),
+            static_cast<float>(static_cast<std::int64_t>(age))};
   }
   void locate(Footprint& footprint) const;
   void change_columns(ColumnMap columns);
@@ -27,9 +28,10 @@ struct Trace {
 
   std::uint64_t age = 0;
   SensorTable<channels::recent::fields> recent;
-  SensorTable<1> held;     ///< Each sensor's last reading.
-  simd::Floats readings;   ///< Of the latest row, in the Normal's units. Not saved.
-  simd::Floats residuals;  ///< Likewise.
+  SensorTable<1> held;      ///< Each sensor's last reading.
+  simd::Floats readings;    ///< Of the latest row, in the Normal's units. Not saved.
+  simd::Floats residuals;   ///< Likewise.
+  channels::Totals totals;  ///< Likewise.
 };
 
 /// A model of normal rows: the relations between the sensors, and each channel's mean and spread.
@@ -42,7 +44,7 @@ class Normal {
          double least_ridge);
 
   /// Adds the row to `trace`, and returns how unusual it is.
-  channels::Totals judge(Row row, Trace& trace);
+  const channels::Totals& judge(Row row, Trace& trace);
   /// The score that `judge` would give, or with no `past` that of the row alone.
   [[nodiscard]] double score(Row row, const Trace* past) const;
   /// Learns from the row that was just judged, with a weight of `rows` rows. Returns whether the
@@ -64,13 +66,14 @@ class Normal {
   [[nodiscard]] const Relations& relations() const { return relations_; }
   [[nodiscard]] std::size_t dimension() const { return centres_.size(); }
 
-  void locate(Footprint& footprint) const;
+  /// Adds what `judge` uses, and with `learning` what `learn` does.
+  void locate(Footprint& footprint, bool learning) const;
   /// Restarts the relations, and keeps the rest.
   void change_columns(ColumnMap columns);
   void persist(state::Archive& archive);
 
  private:
-  channels::Totals compare(const channels::Input& input, Trace& trace) const;
+  const channels::Totals& compare(const channels::Input& input, Trace& trace) const;
   void regroup(Membership membership);
   void refit();
 

@@ -1,6 +1,7 @@
 #include "monitor/anomaly/pool.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/pow.hpp>
 #include <cmath>
 #include <utility>
 
@@ -16,7 +17,7 @@ constexpr double least_member_age = 4;
 constexpr double most_member_age = 512;
 /// Beyond this age a row's weight is (fresh_age / age)^8, so that wear is not learned as normal.
 constexpr double fresh_age = 64;
-constexpr double youth_power = 8;
+constexpr int youth_power = 8;
 constexpr double least_learned_weight = 1e-3;
 /// A pool has seen many machines, so it can rely on a relation that holds to 1 part in 1,000.
 constexpr double pool_ridge = 1e-7;
@@ -106,7 +107,7 @@ bool Pool::find_deviations(Member& member, Row conditions, Row readings) {
 Pool::Advice Pool::update(Member& member, Row conditions, Row readings,
                           std::vector<Event>& events) {
   if (!find_deviations(member, conditions, readings)) return {};
-  const channels::Totals totals = normal_.judge(member.deviations, member.trace);
+  const channels::Totals& totals = normal_.judge(member.deviations, member.trace);
   const std::uint64_t age = member.trace.age;
   if (age <= trial_rows) learn_resolutions(member, readings);
   if (age == trial_rows) {
@@ -116,7 +117,7 @@ Pool::Advice Pool::update(Member& member, Row conditions, Row readings,
     if (!alike) return {.leaves = true};
   }
   const double youth = std::min(1.0, fresh_age / static_cast<double>(age));
-  const double weight = member.worn ? 0 : std::pow(youth, youth_power);
+  const double weight = member.worn ? 0 : boost::math::pow<youth_power>(youth);
   const bool clear = member.episodes.update(totals.evidence, limits_);
   const bool worn = watch_wear(member, weight);
   const bool serves =
@@ -129,7 +130,7 @@ Pool::Advice Pool::update(Member& member, Row conditions, Row readings,
   if (serves && worn) events.push_back({age, describe_wear(member)});
   if (weight > least_learned_weight && is_sampled(age, std::llround(1 / weight)))
     normal_.learn(member.trace, 1);
-  return {serves ? std::optional(totals) : std::nullopt, age >= most_member_age};
+  return {serves, age >= most_member_age};
 }
 
 void Pool::learn_resolutions(Member& member, Row readings) {

@@ -40,8 +40,8 @@ class Pool {
   Pool(std::size_t dimension, const AnomalyOptions& options);
 
   struct Advice {
-    std::optional<channels::Totals> totals;  ///< Empty if the key must use its own baseline.
-    bool leaves = false;                     ///< The key no longer uses the pool.
+    bool serves = false;  ///< The score in the member's trace replaces the key's own.
+    bool leaves = false;  ///< The key no longer uses the pool.
   };
 
   /// Scores a member's row, and learns from it. Appends anomalies and drifts, whose `row` is the

@@ -1,7 +1,5 @@
 #include "monitor/anomaly/relations.hpp"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -27,9 +25,63 @@ constexpr double noise_ridge = 0.1;
 /// A residual is set to NaN if missing readings could add this share to its variance.
 constexpr float telling_share = 0.25;
 
-Eigen::MatrixXd ridge_inverse(Eigen::MatrixXd correlations, const Eigen::VectorXd& ridge) {
-  correlations.diagonal() += ridge;
-  return correlations.llt().solve(Eigen::MatrixXd::Identity(ridge.size(), ridge.size()));
+/// Of correlations + diag(ridge), by Gauss-Jordan sweeps, which need no pivoting on such a matrix.
+simd::Dense ridge_inverse(simd::Dense swept, std::span<const double> ridge) {
+  const std::size_t size = ridge.size();
+  for (std::size_t k = 0; k < size; ++k) swept[k][k] += ridge[k];
+  simd::Dense row(1, size);
+  simd::Dense column(1, size);
+  for (std::size_t k = 0; k < size; ++k) {
+    const double pivot = 1 / swept[k][k];
+    for (std::size_t i = 0; i < size; ++i) {
+      row[0][i] = pivot * std::exchange(swept[k][i], 0);
+      column[0][i] = -std::exchange(swept[i][k], 0);
+    }
+    row[0][k] = pivot;
+    column[0][k] = 1;
+    simd::add_transposed_product(column, row, swept);
+  }
+  return swept;
+}
+
+/// The variance of each residual. Row k of `parts` has sensor k's part in each.
+std::vector<double> residual_variances(const simd::Dense& covariance, const simd::Dense& parts) {
+  const simd::Dense products = simd::product(covariance, parts);
+  std::vector<double> variances(parts.rows());
+  for (std::size_t k = 0; k < parts.rows(); ++k) {
+    for (std::size_t i = 0; i < parts.rows(); ++i) variances[i] += parts[k][i] * products[k][i];
+  }
+  for (double& variance : variances) variance = std::max(variance, 0.0);
+  return variances;
+}
+
+/// The ridge regression of each sensor on the others, as the `parts` of its residual.
+simd::Dense regress(const simd::Dense& covariance, std::span<const double> means, double ridge) {
+  const std::size_t size = covariance.rows();
+  std::vector<double> scales(size);
+  for (std::size_t k = 0; k < size; ++k) {
+    // A constant sensor's variance is only the rounding of its mean's square.
+    const bool varies = covariance[k][k] > 1e-10 * means[k] * means[k] + 1e-30;
+    scales[k] = varies ? 1 / std::sqrt(covariance[k][k]) : 0;
+  }
+  simd::Dense correlations = covariance;
+  for (std::size_t k = 0; k < size; ++k) {
+    for (std::size_t i = 0; i < size; ++i) correlations[k][i] *= scales[k] * scales[i];
+    correlations[k][k] = 1;
+  }
+  std::vector<double> ridges(size, ridge);
+  simd::Dense parts = ridge_inverse(correlations, ridges);
+  for (std::size_t k = 0; k < size; ++k) ridges[k] += noise_ridge / parts[k][k];
+  parts = ridge_inverse(std::move(correlations), ridges);
+
+  std::vector<double> units(size);
+  for (std::size_t i = 0; i < size; ++i)
+    units[i] = scales[i] > 0 ? 1 / (parts[i][i] * scales[i]) : 0;
+  for (std::size_t k = 0; k < size; ++k) {
+    for (std::size_t i = 0; i < size; ++i) parts[k][i] *= scales[k] * units[i];
+    parts[k][k] = 1;
+  }
+  return parts;
 }
 
 }  // namespace
@@ -38,7 +90,9 @@ Relations::Relations(Membership membership)
     : membership_(std::move(membership)), groups_(std::ranges::max(membership_) + 1) {
   for (std::uint32_t j = 0; j < membership_.size(); ++j)
     groups_[membership_[j]].sensors.push_back(j);
-  for (Group& group : groups_) group.sums.reset(group.sensors.size() + 1, group.sensors.size());
+  for (Group& group : groups_)
+    group.sums.resize((group.sensors.size() + 1) *
+                      simd::channels::in_whole_tiles(group.sensors.size()));
 }
 
 void Relations::explain(std::span<const float> readings, std::span<const float> held, bool whole,
@@ -95,7 +149,8 @@ void Relations::learn(std::span<const float> held, std::span<const float> trust,
       least = std::min(least, trust[group.sensors[k]]);
     }
     group.rows += least * rows;
-    simd::channels::add_moments(values, least * rows, group.sums);
+    simd::channels::add_moments(values.data(), group.sensors.size(), least * rows,
+                                group.sums.data());
   }
 }
 
@@ -104,54 +159,47 @@ std::vector<float> Relations::fit(double least_ridge) {
   for (Group& group : groups_) {
     if (group.rows >= least_fitted_rows) group.fit(least_ridge, gains);
     if (group.rows <= most_fitted_rows) continue;
-    for (double& sum : group.sums.values()) sum *= most_fitted_rows / group.rows;
+    for (double& sum : group.sums) sum *= most_fitted_rows / group.rows;
     group.rows = most_fitted_rows;
   }
   return gains;
 }
 
 void Relations::Group::fit(double least_ridge, std::span<float> gains) {
-  using Eigen::MatrixXd;
-  using Eigen::VectorXd;
   const std::size_t size = sensors.size();
-  const auto n = static_cast<Eigen::Index>(size);
-  const Eigen::Map<const MatrixXd> totals(sums.values().data(), sums.columns(), n + 1);
-  const VectorXd means = totals.col(n).head(n) / rows;
-  const MatrixXd covariance = totals.topLeftCorner(n, n) / rows - means * means.transpose();
-  // For a constant sensor, the computed variance is only rounding error.
-  const VectorXd scales = (covariance.diagonal().array() > 1e-10 * means.array().square() + 1e-30)
-                              .select(covariance.diagonal().array().rsqrt(), 0);
-  MatrixXd correlations = scales.asDiagonal() * covariance * scales.asDiagonal();
-  correlations.diagonal().setOnes();
-  VectorXd ridge = VectorXd::Constant(
-      n, least_ridge + crowded_ridge * std::pow(static_cast<double>(size) / rows, crowded_power));
-  ridge += noise_ridge * ridge_inverse(correlations, ridge).diagonal().cwiseInverse();
-  const MatrixXd inverse = ridge_inverse(correlations, ridge);
-
-  MatrixXd parts(n, n);  // Row i makes residual i.
-  for (Eigen::Index i = 0; i < n; ++i) {
-    const double unit = scales[i] > 0 ? 1 / (inverse(i, i) * scales[i]) : 0;
-    parts.row(i) = unit * inverse.row(i).cwiseProduct(scales.transpose());
-    parts(i, i) = 1;
-  }
-  if (!parts.cast<float>().allFinite()) return;
-  const auto variances = [&](const MatrixXd& of) -> VectorXd {
-    return (of * covariance).cwiseProduct(of).rowwise().sum().cwiseMax(0);
+  const auto moment = [&](std::size_t k, std::size_t i) {
+    return sums[k * simd::channels::in_whole_tiles(size) + i] / rows;
   };
-  const VectorXd unexplained = variances(parts);
+  std::vector<double> means(size);
+  for (std::size_t k = 0; k < size; ++k) means[k] = moment(size, k);
+  simd::Dense covariance(size, size);
+  for (std::size_t k = 0; k < size; ++k) {
+    for (std::size_t i = k; i < size; ++i) covariance[k][i] = moment(k, i) - means[k] * means[i];
+  }
+  simd::mirror_upper(covariance);
+  const double crowding = std::pow(static_cast<double>(size) / rows, crowded_power);
+  const simd::Dense parts = regress(covariance, means, least_ridge + crowded_ridge * crowding);
+  const auto fits_a_float = [](double part) { return std::isfinite(static_cast<float>(part)); };
+  if (!std::ranges::all_of(parts.values(), fits_a_float)) return;
+
   if (weights.rows() == 0) weights.reset(size + extra_rows, size);
-  Eigen::Map<Eigen::MatrixXf> stored(weights.values().data(), weights.columns(), n + extra_rows);
-  const VectorXd before = variances(stored.topLeftCorner(n, n).cast<double>());
-  for (Eigen::Index i = 0; i < n; ++i) {
+  simd::Dense old_parts(size, size);
+  simd::widen(weights.values().first(old_parts.values().size()), old_parts.values());
+  const std::vector<double> before = residual_variances(covariance, old_parts);
+  const std::vector<double> unexplained = residual_variances(covariance, parts);
+  simd::Doubles offsets(parts.columns());
+  simd::add_rows(parts, means, offsets);
+  std::ranges::transform(parts.values(), weights.values().begin(),
+                         [](double part) { return static_cast<float>(part); });
+  // The padding has no residual.
+  std::ranges::fill(weights[size + offset_row], static_cast<float>(missing));
+  for (std::size_t i = 0; i < size; ++i) {
     if (before[i] > unexplained[i])
       gains[sensors[i]] = static_cast<float>(unexplained[i] / before[i]);
+    weights[size + offset_row][i] = static_cast<float>(-offsets[i]);
+    weights[size + variance_row][i] = static_cast<float>(std::max(covariance[i][i], 0.0));
+    weights[size + unexplained_row][i] = static_cast<float>(unexplained[i]);
   }
-  stored.topLeftCorner(n, n) = parts.cast<float>();
-  stored.col(n + offset_row)
-      .setConstant(static_cast<float>(missing));  // The padding has no residual.
-  stored.col(n + offset_row).head(n) = (-parts * means).cast<float>();
-  stored.col(n + variance_row).head(n) = covariance.diagonal().cwiseMax(0).cast<float>();
-  stored.col(n + unexplained_row).head(n) = unexplained.cast<float>();
 }
 
 float Relations::link(std::size_t a, std::size_t b) const {
@@ -170,10 +218,12 @@ float Relations::share(std::size_t sensor) const {
   return variance > 0 ? group.weights[group.sensors.size() + unexplained_row][i] / variance : 1;
 }
 
-void Relations::locate(Footprint& footprint) const {
+void Relations::locate(Footprint& footprint, bool learning) const {
   footprint.add(groups_);
   footprint.add(groups_.front().weights.values());
-  footprint.add(groups_.front().sums.values());
+  if (!learning) return;
+  footprint.add(groups_.front().sensors);
+  footprint.add(groups_.front().sums);
 }
 
 void Relations::persist(state::Archive& archive) {
@@ -191,7 +241,7 @@ void Relations::persist(state::Archive& archive) {
       archive.field("fitted", fitted);
       if (archive.loading() && fitted) group.weights.reset(size + extra_rows, size);
       archive.field("rows", group.rows);
-      archive.field("sums", group.sums.values());
+      archive.field("sums", std::span(group.sums));
       archive.field("weights", group.weights.values());
     });
   }

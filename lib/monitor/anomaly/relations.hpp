@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "monitor/anomaly/footprint.hpp"
 #include "monitor/anomaly/grouping.hpp"
+#include "monitor/footprint.hpp"
 #include "simd/dense.hpp"
 #include "state/archive.hpp"
 
@@ -36,14 +36,14 @@ class Relations {
   /// The share of the sensor's variance that the fit leaves. One before the first fit.
   [[nodiscard]] float share(std::size_t sensor) const;
   [[nodiscard]] const Membership& membership() const { return membership_; }
-  void locate(Footprint& footprint) const;
+  void locate(Footprint& footprint, bool learning) const;
   void persist(state::Archive& archive);
 
  private:
   struct Group {
     std::vector<std::uint32_t> sensors;
     double rows = 0;
-    simd::Dense sums;  ///< Of products, and in a last row of values.
+    simd::Doubles sums;  ///< As simd::channels::add_moments lays them out.
     /// Row k has sensor k's coefficient in each residual. See ExtraRow for the last three rows.
     simd::Matrix weights;
 

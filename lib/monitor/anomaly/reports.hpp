@@ -26,6 +26,7 @@ class Reports {
   /// and have lasted.
   void follow(const Scorer& scorer, Row judged, std::uint64_t row, const PoolAccess& pool,
               std::vector<Event>& events);
+  [[nodiscard]] bool has_probations() const { return !probations_.empty(); }
   /// Appends the drifts that are still held back, and ends every probation.
   void release(std::uint64_t row, std::vector<Event>& events);
   /// Call it when a monitor has restarted, since it will not report its recovery.

@@ -18,10 +18,15 @@ constexpr double own_ridge = 3e-3;
 /// A reading beyond this many spreads, as estimated from the quantiles, is an outlier.
 constexpr double wild_reading = 40;
 /// Learning costs more than scoring, so after this many rows only a sample is learned.
-constexpr double fully_learned_rows = 1024;
+constexpr std::uint64_t fully_learned_rows = 1024;
 constexpr std::uint64_t early_stride = 4;
 constexpr std::uint64_t late_stride = 16;
-constexpr double late_rows = 16384;
+constexpr std::uint64_t late_rows = 16384;
+
+std::uint64_t learning_stride(std::uint64_t age) {
+  if (age > late_rows) return late_stride;
+  return age > fully_learned_rows ? early_stride : 1;
+}
 
 }  // namespace
 
@@ -31,18 +36,11 @@ Scorer::Scorer(std::size_t dimension, double anomaly_rows)
       trace_(dimension),
       limits_(anomaly_rows, dimension) {}
 
-Verdict Scorer::judge(Row row) {
-  const channels::Totals totals = normal_.judge(row, trace_);
-  return {totals, episodes_.update(totals.evidence, limits_)};
-}
-
 bool Scorer::learn(Row row, bool learn_relations) {
   const std::uint64_t age = trace_.age;
-  if (age > fully_learned_rows) {
-    const std::uint64_t stride = age > late_rows ? late_stride : early_stride;
-    return is_sampled(age, stride) && normal_.learn(trace_, stride, learn_relations);
-  }
-  const bool regrouped = normal_.learn(trace_, 1, learn_relations);
+  const std::uint64_t stride = learning_stride(age);
+  if (!is_sampled(age, stride)) return false;
+  const bool regrouped = normal_.learn(trace_, stride, learn_relations);
   if (age <= opening_rows) {
     opening_.insert(opening_.end(), row.begin(), row.end());
     if (age >= first_replay_rows && std::has_single_bit(age)) replay_opening();
@@ -64,9 +62,17 @@ void Scorer::replay_opening() {
       const double size = std::abs(rows[i][j] - units.centre()[j]) * units.inverse_scale()[j];
       tame[j] = size > wild_reading ? missing : rows[i][j];
     }
-    (void)judge(tame);
+    judge(tame);
     normal_.learn(trace_, 1);
   }
+}
+
+void Scorer::locate(Footprint& footprint) const {
+  const std::uint64_t age = trace_.age + 1;
+  normal_.locate(footprint, is_sampled(age, learning_stride(age)));
+  trace_.locate(footprint);
+  if (opening_.size() < opening_.capacity())
+    footprint.add(opening_.data() + opening_.size(), normal_.dimension() * sizeof(double));
 }
 
 void Scorer::change_columns(ColumnMap columns) {

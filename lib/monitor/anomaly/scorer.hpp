@@ -9,14 +9,10 @@
 
 namespace pairstream::anomaly {
 
-struct Verdict {
-  channels::Totals totals;
-  bool clear = false;  ///< The row raises a new anomaly.
-};
-
 /// Selects one row in `every` by a hash, so that the selection cannot align with a cycle.
 [[nodiscard]] inline bool is_sampled(std::uint64_t row, std::uint64_t every) {
-  return row * 0x9E3779B97F4A7C15U <= UINT64_MAX / every;
+  std::uint64_t product = 0;  // It overflows unless the hash is in the lowest such share.
+  return !__builtin_mul_overflow(row * 0x9E3779B97F4A7C15U, every, &product);
 }
 
 /// Scores a stream's rows against its own past.
@@ -27,8 +23,9 @@ class Scorer {
  public:
   Scorer(std::size_t dimension, double anomaly_rows);
 
-  /// Each `judge` is followed by one `learn`, and between them the row can be described.
-  Verdict judge(Row row);
+  /// Returns whether the row starts a new anomaly. Each `judge` is followed by one `learn`, and
+  /// between them trace() describes the row.
+  bool judge(Row row) { return episodes_.update(normal_.judge(row, trace_).evidence, limits_); }
   /// Returns whether the relations have restarted.
   bool learn(Row row, bool learn_relations);
 
@@ -38,6 +35,7 @@ class Scorer {
   [[nodiscard]] bool ready() const { return limits_.ready(); }
 
   void inherit(const Limits& limits) { limits_.inherit(limits); }
+  void locate(Footprint& footprint) const;
   void change_columns(ColumnMap columns);
   void persist(state::Archive& archive);
 

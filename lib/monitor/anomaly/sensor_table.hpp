@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "pairstream/rows.hpp"
-#include "simd/matrix.hpp"
+#include "simd/channels.hpp"
 #include "state/archive.hpp"
 
 namespace pairstream::anomaly {
@@ -14,7 +14,8 @@ namespace pairstream::anomaly {
 template <std::size_t Fields>
 class SensorTable {
  public:
-  explicit SensorTable(std::size_t sensors) : values_(simd::padded(sensors) * Fields) {}
+  explicit SensorTable(std::size_t sensors)
+      : values_(simd::channels::in_whole_tiles(sensors) * Fields) {}
 
   float& at(std::size_t field, std::size_t sensor) { return values_[place(field, sensor)]; }
   [[nodiscard]] float at(std::size_t field, std::size_t sensor) const {
@@ -39,7 +40,8 @@ class SensorTable {
 
  private:
   static std::size_t place(std::size_t field, std::size_t sensor) {
-    return (sensor / simd::lanes * Fields + field) * simd::lanes + sensor % simd::lanes;
+    using simd::channels::tile;
+    return (sensor / tile * Fields + field) * tile + sensor % tile;
   }
 
   simd::Floats values_;

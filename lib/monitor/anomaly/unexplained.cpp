@@ -83,6 +83,7 @@ void Unexplained::gather(const Normal& normal, const Trace& trace) {
   if (trace.age % rows_between_adoptions == 0 && trace.age >= least_adoption_age && !drifted()) {
     adopt_explained(normal, trace.age);
   }
+  if (!monitor_) return;
   residuals_.resize(sensors_.size());
   last_.resize(sensors_.size());
   for (std::size_t k = 0; k < sensors_.size(); ++k) {
@@ -177,6 +178,14 @@ void Unexplained::translate(DriftEvent& drift, const Normal& normal, const Trace
   const bool measured_here = drift.sensors.front() == seen;
   describe_shift(drift, normal, trace, row,
                  measured_here ? std::optional(drift.after - drift.before) : std::nullopt);
+}
+
+void Unexplained::locate(Footprint& footprint) const {
+  if (!monitor_) return;
+  footprint.add(sensors_);
+  footprint.add(last_);
+  footprint.add(residuals_);
+  pairstream::locate(*monitor_, footprint);
 }
 
 void Unexplained::persist(state::Archive& archive, std::size_t dimension) {

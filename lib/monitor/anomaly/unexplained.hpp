@@ -28,6 +28,7 @@ class Unexplained {
   void finish(const Normal& normal, const Trace& trace, Row row, std::vector<Event>& events);
   /// From a drift until the residuals are back.
   [[nodiscard]] bool drifted() const { return drifted_; }
+  void locate(Footprint& footprint) const;
   void persist(state::Archive& archive, std::size_t dimension);
 
  private:

@@ -73,50 +73,52 @@ AnomalyScore Watcher::update(std::uint64_t row, Row readings, Row held, const Po
   if (adjuster_.empty()) readings = totals_.update(readings);
   if (!adjuster_.empty()) known_ = adjuster_.front().update(readings, held, row, events);
   const auto pooled = pool && in_pool() ? ask_pool(pool(), readings, events) : std::nullopt;
-  const auto own = judge_alone(readings, !pooled, pool, events);
-  const auto& totals = pooled ? pooled : own;
-  if (!totals || totals->score <= 0 || std::isnan(totals->score)) return {};
-  if (std::isnan(recent_score_)) recent_score_ = totals->score;
-  recent_score_ += (totals->score - recent_score_) / recent_score_rows;
-  return {totals->score, ranks_.update(totals->score, dimension()), totals->sensor};
+  const Scored own = judge_alone(readings, !pooled, pool, events);
+  const auto [score, sensor] = pooled.value_or(own);
+  if (!(score > 0)) return {};
+  if (std::isnan(recent_score_)) recent_score_ = score;
+  recent_score_ += (score - recent_score_) / recent_score_rows;
+  return {score, ranks_.update(score, dimension()), sensor};
 }
 
-std::optional<channels::Totals> Watcher::judge_alone(Row readings, bool raise,
-                                                     const PoolAccess& pool,
-                                                     std::vector<Event>& events) {
-  if (!known_) return std::nullopt;
+Watcher::Scored Watcher::judge_alone(Row readings, bool raise, const PoolAccess& pool,
+                                     std::vector<Event>& events) {
+  if (!known_) return {};
   const Row row = judged(readings);
-  const Verdict verdict = scorer_.judge(row);
+  const bool starts_anomaly = scorer_.judge(row);
   const Trace& trace = scorer_.trace();
+  const Scored scored{trace.totals.score, trace.totals.sensor};
   const std::size_t first = events.size();
-  if (verdict.clear && raise) {
+  if (starts_anomaly && raise) {
     const std::uint64_t onset = trace.age - scorer_.episodes().rows_before();
     events.push_back({trace.age, describe_anomaly(scorer_.normal(), trace, row, onset)});
   }
   unexplained_.update(scorer_.normal(), trace, row, events);
   if (events.size() > first) settle(events, first, Source::residuals, readings, row, pool);
-  reports_.follow(scorer_, row, rows_, pool, events);
+  if (reports_.has_probations()) reports_.follow(scorer_, row, rows_, pool, events);
   if (scorer_.learn(row, !unexplained_.drifted())) restart_unexplained();
-  return verdict.totals;
+  return scored;
 }
 
-std::optional<channels::Totals> Watcher::ask_pool(Pool& pool, Row readings,
-                                                  std::vector<Event>& events) {
+std::optional<Watcher::Scored> Watcher::ask_pool(Pool& pool, Row readings,
+                                                 std::vector<Event>& events) {
   const std::size_t first = events.size();
   const Row conditions = adjuster_.empty() ? Row() : adjuster_.front().conditions();
   const Pool::Advice advice = pool.update(member_.front(), conditions, readings, events);
   if (events.size() > first)
     settle(events, first, Source::fleet, readings, member_.front().deviations, {});
-  if (advice.totals) {
+  const channels::Totals& totals = member_.front().trace.totals;
+  const Scored scored{totals.score, totals.sensor};
+  if (advice.serves) {
     // The conditions may be new to this key, but the fleet has seen them.
     std::erase_if(events, [](const Event& event) {
       return std::holds_alternative<NewConditionsEvent>(event.detail);
     });
   }
   // Start from the fleet's limits, since the key's own few rows understate the tails.
-  if (advice.leaves && advice.totals) scorer_.inherit(pool.limits());
+  if (advice.leaves && advice.serves) scorer_.inherit(pool.limits());
   if (advice.leaves) leave_pool();
-  return advice.totals;
+  return advice.serves ? std::optional(scored) : std::nullopt;
 }
 
 void Watcher::settle(std::vector<Event>& events, std::size_t first, Source source, Row readings,
@@ -140,7 +142,8 @@ void Watcher::learn(Row readings) {
   if (!adjuster_.empty()) known_ = adjuster_.front().update(readings, readings, rows_, unsaid);
   if (!known_) return;
   const Row row = judged(readings);
-  if (const float score = scorer_.judge(row).totals.score; score > 0)
+  scorer_.judge(row);
+  if (const float score = scorer_.trace().totals.score; score > 0)
     ranks_.update(score, dimension());
   unexplained_.learn(scorer_.normal(), scorer_.trace());
   if (scorer_.learn(row, true)) restart_unexplained();
@@ -201,8 +204,8 @@ void Watcher::restart_unexplained() {
 }
 
 void Watcher::locate(Footprint& footprint) const {
-  scorer_.normal().locate(footprint);
-  scorer_.trace().locate(footprint);
+  scorer_.locate(footprint);
+  unexplained_.locate(footprint);
   if (!in_pool()) return;
   const Member& member = member_.front();
   footprint.add(&member, sizeof member);

@@ -75,9 +75,13 @@ class Watcher {
   /// watcher's row numbers and the units of `readings`. They were detected in `as_judged`.
   void settle(std::vector<Event>& events, std::size_t first, Source source, Row readings,
               Row as_judged, const PoolAccess& pool);
-  std::optional<channels::Totals> judge_alone(Row readings, bool raise, const PoolAccess& pool,
-                                              std::vector<Event>& events);
-  std::optional<channels::Totals> ask_pool(Pool& pool, Row readings, std::vector<Event>& events);
+  /// A score of zero stands for none.
+  struct Scored {
+    float score = 0;
+    std::uint32_t sensor = 0;
+  };
+  Scored judge_alone(Row readings, bool raise, const PoolAccess& pool, std::vector<Event>& events);
+  std::optional<Scored> ask_pool(Pool& pool, Row readings, std::vector<Event>& events);
 
   AnomalyOptions options_;
   std::uint64_t rows_ = 0;  ///< The latest row's number.

@@ -86,4 +86,10 @@ DriftSummary Monitor::summary() const {
   return summary;
 }
 
+void Monitor::locate(Footprint& footprint) const {
+  footprint.add(this, sizeof *this - (waiting_.fills_next() ? 0 : sizeof watches_));
+  footprint.add(waiting_.next_use());
+  if (waiting_.fills_next()) watches_.locate(footprint);
+}
+
 }  // namespace pairstream::drift

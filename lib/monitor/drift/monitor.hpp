@@ -26,6 +26,7 @@ class Monitor {
   void change_columns(ColumnMap columns);
   [[nodiscard]] DriftSummary summary() const;
 
+  void locate(Footprint& footprint) const;
   void persist(state::Archive& archive);
 
   DriftOptions options;

@@ -18,6 +18,7 @@ namespace {
 constexpr double same_size = 0.25;
 
 constexpr std::uint64_t recent_readings = 256;
+constexpr std::uint64_t fewest_recent = 32;
 
 double finite(double value) { return std::min(value, std::numeric_limits<double>::max()); }
 
@@ -216,14 +217,17 @@ double SensorWatch::distance_from(const Home& baseline, std::size_t j) const {
     return in_sigmas(std::hypot(std::isnan(now) ? 0 : now - baseline.mean, lost_spread),
                      baseline.sigma);
   }
-  const double mean = intake.in_own_units(levels.mean(levels.stretch_within(recent_readings)));
+  // A young baseline is the mean of nearly all the readings, so "recent" must mean few of them.
+  const std::uint64_t recent =
+      away(j) ? recent_readings : std::clamp(intake.taken / 8, fewest_recent, recent_readings);
+  const double mean = intake.in_own_units(levels.mean(levels.stretch_within(recent)));
   const Series swings = series(j, spread);
   const Regimes::Departure* departure = regimes_.departure(j);
   const multiscale::Reference usual =
       departure == nullptr ? swings.reference(0) : regimes_.home(*departure, spread).front();
   const double widening =
       swings.has({0}) && usual.count > 0 && baseline.per_unit > 0
-          ? intake.unit() * std::sqrt(swings.mean(swings.stretch_within(recent_readings))) -
+          ? intake.unit() * std::sqrt(swings.mean(swings.stretch_within(recent))) -
                 std::sqrt(usual.mean) / baseline.per_unit
           : 0;
   return in_sigmas(std::hypot(mean - baseline.mean, widening), baseline.sigma);

@@ -283,6 +283,18 @@ void SensorWatch::interrupt() {
     regimes_[level].interrupt(j, first_long_scale, all_scales);
 }
 
+void SensorWatch::locate(Footprint& footprint) const {
+  footprint.add(sensors_);
+  footprint.add(memory_.values());
+  footprint.add(block_.values());
+  for (const Feature feature : {level, roughness, spread}) {
+    // The finest scales are the ones that most blocks reach.
+    const simd::LaneTable& table = regimes_[feature].table();
+    const std::size_t scales = feature == spread ? 1 : 3;
+    footprint.add(table.values().first(scales * simd::scale_field::size * table.tile()));
+  }
+}
+
 void SensorWatch::inherit(const SensorWatch& old, ColumnMap columns) {
   state_changed_at_ = old.state_changed_at_;
   for (std::size_t j = 0; j < columns.size(); ++j) {

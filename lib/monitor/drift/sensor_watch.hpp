@@ -11,6 +11,7 @@
 #include "monitor/drift/extremes.hpp"
 #include "monitor/drift/intake.hpp"
 #include "monitor/drift/regimes.hpp"
+#include "monitor/footprint.hpp"
 #include "pairstream/drift_monitor.hpp"
 #include "simd/lane_table.hpp"
 
@@ -83,6 +84,7 @@ class SensorWatch {
   /// All but the state, which depends on what has been reported.
   [[nodiscard]] SensorSummary summary(std::size_t j, const Context& context) const;
 
+  void locate(Footprint& footprint) const;
   void persist(state::Archive& archive);
 
  private:

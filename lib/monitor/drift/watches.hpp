@@ -30,6 +30,7 @@ class Watches {
   /// All but the counts and `ready`.
   [[nodiscard]] DriftSummary summary() const;
 
+  void locate(Footprint& footprint) const { sensors_.locate(footprint); }
   void persist(state::Archive& archive);
 
  private:

@@ -108,12 +108,6 @@ Screen screen_for(const Strictness& strictness, std::size_t block_length) {
   return screen;
 }
 
-float Series::mean(std::size_t k, std::size_t first, std::size_t end) const {
-  float sum = 0;
-  for (std::size_t b = first; b < end; ++b) sum += windows_->block(series_, k, b);
-  return sum / static_cast<float>(end - first);
-}
-
 float Series::scatter(std::size_t k, std::size_t first, std::size_t end) const {
   const float centre = mean(k, first, end);
   float sum = 0;

@@ -83,7 +83,11 @@ class Series {
   }
   [[nodiscard]] float mean(Stretch stretch) const { return mean(stretch.scale, 0, stretch.blocks); }
   /// Of blocks `first` up to `end` of scale k, counting back from the newest.
-  [[nodiscard]] float mean(std::size_t k, std::size_t first, std::size_t end) const;
+  [[nodiscard]] float mean(std::size_t k, std::size_t first, std::size_t end) const {
+    float sum = 0;
+    for (std::size_t b = first; b < end; ++b) sum += windows_->block(series_, k, b);
+    return sum / static_cast<float>(end - first);
+  }
   /// The variance of the same blocks.
   [[nodiscard]] float scatter(std::size_t k, std::size_t first, std::size_t end) const;
 

@@ -37,17 +37,17 @@ double point_of(double rank, std::size_t last) {
 }  // namespace
 
 void Calibration::learn(double rank, Outcome outcome) {
-  for (double& level : levels_) {
-    if (std::isnan(level) && !outcome.censored) level = outcome.value;
-    if (level == outcome.value) break;
+  if (std::isnan(levels_[1]) && !outcome.censored && outcome.value != levels_[0]) {
+    levels_[std::isnan(levels_[0]) ? 0 : 1] = outcome.value;
   }
-  const bool second = outcome.value == levels_[1];
-  if (outcome.censored || (!second && outcome.value != levels_[0])) {
+  // By arithmetic, since a branch on the outcome would often be mispredicted.
+  const int second = static_cast<int>(outcome.value == levels_[1]);
+  if (outcome.censored || second + static_cast<int>(outcome.value == levels_[0]) == 0) {
     ++others_;
   } else {
-    const auto point = static_cast<std::size_t>(std::lround(point_of(rank, points - 1)));
-    ++counts_[second ? 1 : 0][point];
-    ++recent_[second ? 1 : 0][point];
+    const int point = static_cast<int>(2 * point_of(rank, points - 1) + 1) / 2;
+    ++counts_[second][point];
+    ++recent_[second][point];
   }
   if (++outcomes_ - tabulated_ >=
       std::clamp(tabulated_ / tables_per_doubling, fewest_between_tables, most_between_tables)) {
@@ -124,7 +124,7 @@ void Calibration::follow_recent(std::size_t higher) {
 double Calibration::probability(double rank) const {
   if (!ready_ || std::isnan(rank)) return missing;
   const double point = point_of(rank, points - 1);
-  const std::size_t k = std::min(static_cast<std::size_t>(point), points - 2);
+  const int k = std::min<int>(static_cast<int>(point), points - 2);
   return curve_[k] + (point - static_cast<double>(k)) * (curve_[k + 1] - curve_[k]);
 }
 

@@ -91,11 +91,7 @@ void Follower::watch(WatchStage& stage, Row readings, Row held, Step& step) {
   std::vector<StreamEvent> unheard;
   anomaly::PoolAccess pool;
   if (saved_.pool) pool = [&shared = *saved_.pool]() -> anomaly::Pool& { return shared.write(); };
-  const AnomalyScore found =
-      stage.pass(readings, {unheard, ++saved_.counts.rows, {}, {}}, held, pool);
-  step.anomaly = found.score;
-  step.anomaly_rank = found.rank;
-  step.sensor = found.sensor;
+  stage.pass(readings, held, pool, {unheard, ++saved_.counts.rows, {}, {}}, step);
 }
 
 }  // namespace pairstream::pipeline

@@ -14,6 +14,7 @@ inline void make_rising(std::span<double> values, std::span<const double> weight
   std::vector<double> places;
   std::vector<double> means;
   std::vector<double> totals;
+  for (std::vector<double>* each : {&places, &means, &totals}) each->reserve(values.size());
   for (std::size_t k = 0; k < values.size(); ++k) {
     auto place = static_cast<double>(k);
     double mean = values[k];
@@ -29,8 +30,10 @@ inline void make_rising(std::span<double> values, std::span<const double> weight
     means.push_back(mean);
     totals.push_back(total);
   }
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    values[k] = interpolate(places, means, static_cast<double>(k));
+  for (std::size_t k = 0, low = 0; k < values.size(); ++k) {
+    while (low + 2 < places.size() && places[low + 1] <= static_cast<double>(k)) ++low;
+    const std::size_t ends = std::min<std::size_t>(places.size(), 2);
+    values[k] = interpolate({&places[low], ends}, {&means[low], ends}, static_cast<double>(k));
   }
 }
 

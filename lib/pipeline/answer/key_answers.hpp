@@ -26,10 +26,6 @@ struct KeyAnswers {
 
   /// Records a message's time, and any reset of the baseline.
   void arrive(const Observation& message) {
-    if (!message.key.empty()) {
-      recall.prefetch();
-      __builtin_prefetch(readings.data());
-    }
     if (message.reset_baseline) recall.start_afresh();
     recall.grow_older(message.clock, !message.readings.empty());
   }

@@ -1,6 +1,7 @@
 #include "pipeline/answer/validation.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -67,32 +68,41 @@ simd::Floats HeldOutScores::operator()(double lambda, const std::vector<bool>& d
 }
 
 FoldPairs::FoldPairs(const Sample& sample, const FoldBounds& folds, Random& random) {
+  std::vector<Outcome> outcomes;
+  std::vector<double> weights;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    outcomes.push_back(sample.outcome(i));
+    weights.push_back(sample.weight(i));
+  }
   for (std::size_t f = 0; f < fold_count; ++f) {
     const std::size_t size = folds[f + 1] - folds[f];
-    std::vector<Pair> pairs;
-    for (std::size_t draw = 0; draw < std::min(draws_per_fold, size * size); ++draw) {
-      auto a = static_cast<std::uint32_t>(folds[f] + draw % size);
-      auto b = static_cast<std::uint32_t>(folds[f] + random.below(size));
-      if (sample.outcome(a).value < sample.outcome(b).value) std::swap(a, b);
-      if (sample.outcome(a).censored || sample.outcome(a).value == sample.outcome(b).value)
-        continue;
-      pairs.push_back({a, b, static_cast<float>(sample.weight(a) * sample.weight(b))});
+    Fold fold{.pairs = std::vector<Pair>(std::min(draws_per_fold, size * size))};
+    std::size_t kept = 0;
+    // It has no branch on the outcomes, which would often be mispredicted.
+    for (std::size_t draw = 0, row = folds[f]; draw < fold.pairs.size(); ++draw) {
+      const std::array rows{row, folds[f] + random.below(size)};
+      const bool rises = outcomes[rows[0]].value < outcomes[rows[1]].value;
+      const auto a = static_cast<std::uint32_t>(rows[rises]);
+      const auto b = static_cast<std::uint32_t>(rows[!rises]);
+      fold.pairs[kept] = {a, b, static_cast<float>(weights[a] * weights[b])};
+      kept += int{!outcomes[a].censored} & int{outcomes[a].value > outcomes[b].value};
+      row = row + 1 < folds[f + 1] ? row + 1 : folds[f];
     }
-    if (pairs.size() >= fewest_fold_pairs) folds_.push_back(std::move(pairs));
+    fold.pairs.resize(kept);
+    for (const Pair& pair : fold.pairs) fold.weight += pair.weight;
+    if (kept >= fewest_fold_pairs) folds_.push_back(std::move(fold));
   }
 }
 
 std::vector<double> FoldPairs::concordances(std::span<const float> scores) const {
   std::vector<double> each;
-  for (const std::vector<Pair>& pairs : folds_) {
-    double lead = 0;
-    double total = 0;
-    for (const auto& [higher, lower, weight] : pairs) {
-      const int sign = int{scores[higher] > scores[lower]} - int{scores[higher] < scores[lower]};
-      lead += weight * static_cast<float>(sign);
-      total += weight;
-    }
-    each.push_back(total > 0 ? 0.5 + 0.5 * lead / total : 0.5);
+  for (const auto& [pairs, weight] : folds_) {
+    const double lead =
+        std::transform_reduce(pairs.begin(), pairs.end(), 0.0, std::plus(), [&](const Pair& pair) {
+          const float gap = scores[pair.higher] - scores[pair.lower];
+          return double{pair.weight * static_cast<float>(int{gap > 0} - int{gap < 0})};
+        });
+    each.push_back(weight > 0 ? 0.5 + 0.5 * lead / weight : 0.5);
   }
   return each;
 }

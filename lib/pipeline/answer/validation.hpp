@@ -49,8 +49,12 @@ class FoldPairs {
     std::uint32_t lower;
     float weight;
   };
+  struct Fold {
+    std::vector<Pair> pairs;
+    double weight = 0;  ///< Of them all.
+  };
 
-  std::vector<std::vector<Pair>> folds_;
+  std::vector<Fold> folds_;
 };
 
 }  // namespace pairstream::pipeline

@@ -27,7 +27,7 @@ class HeldRows {
  public:
   explicit HeldRows(std::size_t dimension) : dimension_(dimension) {}
 
-  [[nodiscard]] static std::size_t bytes_per_row(std::size_t dimension, bool history = true);
+  [[nodiscard]] static std::size_t bytes_per_row(std::size_t dimension, bool history);
   [[nodiscard]] std::size_t size() const { return stamps_.size(); }
   /// Valid until the slots next change.
   [[nodiscard]] HeldRow operator[](std::size_t slot) const;

@@ -30,6 +30,8 @@ RankerStep MonitoredRanker::take(const Lesson& lesson, bool frozen, const Report
   for (const Event& event : influence_.update(pull, lesson.origin)) report(event.detail);
   for (const Event& event : concept_.update(step.rank, lesson.outcome, lesson.origin.row)) {
     report(event.detail);
+    // Restarting the trial would change which ranker serves, and so a frozen stream's scores.
+    if (frozen && trial_ && trial_->challenger_serves()) continue;
     if (relearns_ && std::holds_alternative<DriftEvent>(event.detail)) relearn();
   }
   return step;
@@ -38,7 +40,7 @@ RankerStep MonitoredRanker::take(const Lesson& lesson, bool frozen, const Report
 void MonitoredRanker::answer(Row readings, std::span<const std::size_t> given,
                              const RankerStep& alone, KeyAnswers& key, const AnswerOptions& options,
                              bool frozen, Step& step) {
-  Ranker& ranker = trial_ && trial_->challenger_serves() ? trial_->challenger() : ranker_;
+  auto& ranker = const_cast<Ranker&>(serving());
   if (!frozen) count_score(ranker, alone.score);
   answers_.pass(readings, given, alone, key, ranker, options, frozen, step);
 }

@@ -6,9 +6,9 @@
 
 namespace pairstream::pipeline {
 
-std::size_t WaitingRoom::bytes_per_slot(std::size_t dimension) {
+std::size_t WaitingRoom::bytes_per_slot(std::size_t dimension, bool history) {
   constexpr std::size_t name_with_hash_entry = 80;
-  return HeldRows::bytes_per_row(dimension) + 2 * name_with_hash_entry;
+  return HeldRows::bytes_per_row(dimension, history) + 2 * name_with_hash_entry;
 }
 
 void WaitingRoom::join_lot(std::size_t slot) {

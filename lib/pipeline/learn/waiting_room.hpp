@@ -19,7 +19,7 @@ class WaitingRoom {
   explicit WaitingRoom(std::size_t dimension) : rows_(dimension) {}
 
   /// For one row and one outcome.
-  [[nodiscard]] static std::size_t bytes_per_slot(std::size_t dimension);
+  [[nodiscard]] static std::size_t bytes_per_slot(std::size_t dimension, bool history);
 
   /// Returns whether the oldest row was evicted. The ring grows only as far as `slots`.
   bool hold(std::uint64_t name, const HeldRow& row, std::size_t slots);

@@ -68,11 +68,9 @@ void RecallStage::take(Row readings, double score, Ages ages) {
   history_[HistoryLayout::age_roots + 1] = std::sqrt(history_[HistoryLayout::age_roots]);
 }
 
-void RecallStage::prefetch() const {
-  constexpr std::size_t cache_line = 64;
-  for (const auto bytes : {std::as_bytes(std::span(sensor_means_)), std::as_bytes(history())}) {
-    for (std::size_t at = 0; at < bytes.size(); at += cache_line) __builtin_prefetch(&bytes[at]);
-  }
+void RecallStage::locate(Footprint& footprint) const {
+  footprint.add(sensor_means_);
+  footprint.add(history_);
 }
 
 void RecallStage::start_afresh() {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "monitor/footprint.hpp"
 #include "pipeline/recall/history_layout.hpp"
 #include "state/archive.hpp"
 
@@ -25,8 +26,7 @@ class RecallStage {
   void grow_older(double clock, bool has_readings);
   /// Sets history() for the row, and then adds the row to the means.
   void take(Row readings, double score, Ages ages);
-  /// In a large fleet the means are out of the cache, so call this ahead of take().
-  void prefetch() const;
+  void locate(Footprint& footprint) const;
   /// Forgets the means, and keeps the age.
   void start_afresh();
 

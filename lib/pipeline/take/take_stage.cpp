@@ -74,7 +74,7 @@ Life TakeStage::enter(Observation& row, Key& key, StreamCounts& counts, double t
 
   const bool reborn = has_ended(std::exchange(key.status, row.status));
   if (reborn && row.clock <= key.ended_clock) key.ended_clock = missing;  // Its clock began again.
-  key.birth = reborn ? row.clock : std::fmin(key.birth, row.clock);
+  if (reborn || std::isnan(key.birth) || row.clock < key.birth) key.birth = row.clock;
   if (has_ended(row.status)) {
     key.ended_birth = key.birth;
     key.ended_clock = row.clock;

@@ -15,8 +15,7 @@ std::size_t time_slot(std::uint64_t index) {
 
 }  // namespace
 
-void TimeLog::add(std::uint64_t count, std::string_view time) {
-  if (time.empty() && slots_.empty()) return;
+void TimeLog::store(std::uint64_t count, std::string_view time) {
   const std::size_t slot = time_slot(count - 1);
   if (slot >= slots_.size()) {
     slots_.reserve(slot + times_per_level);

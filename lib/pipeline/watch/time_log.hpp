@@ -15,13 +15,17 @@ namespace pairstream::pipeline {
 class TimeLog {
  public:
   /// `count` is the row's number among the key's, from 1. Rows with no time take no memory.
-  void add(std::uint64_t count, std::string_view time);
+  void add(std::uint64_t count, std::string_view time) {
+    if (!time.empty() || !slots_.empty()) store(count, time);
+  }
   /// The time of the nearest kept row that is no later than `count`. It is earlier by at most an
   /// eighth of the rows since. `latest` is the count of the last row.
   [[nodiscard]] std::string_view at(std::uint64_t count, std::uint64_t latest) const;
   void persist(state::Archive& archive) { archive.field("slots", slots_); }
 
  private:
+  void store(std::uint64_t count, std::string_view time);
+
   std::vector<std::string> slots_;  ///< The first row's, and then a ring for each level.
 };
 

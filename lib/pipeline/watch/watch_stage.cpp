@@ -24,16 +24,18 @@ std::size_t WatchStage::bytes(std::size_t dimension, const PipelineOptions& opti
          anomaly::Watcher::bytes(dimension, !options.given.empty());
 }
 
-AnomalyScore WatchStage::pass(Row readings, const Reporter& report, Row held,
-                              const anomaly::PoolAccess& pool) {
+void WatchStage::pass(Row readings, Row held, const anomaly::PoolAccess& pool,
+                      const Reporter& report, Step& step) {
   rows_.add(report.row);
   times_.add(rows(), report.time);
   std::vector<Event> found;
-  const AnomalyScore score =
-      anomaly_.update(rows(), without_words(readings), held.empty() ? readings : held, pool, found);
-  relay_own(found, report);
+  const AnomalyScore score = anomaly_.update(rows(), without_words(readings), held, pool, found);
+  step.anomaly = score.score;
+  step.anomaly_rank = score.rank;
+  if (score.sensor) step.sensor = *score.sensor;
+  if (!found.empty()) relay_own(found, report);
   const Row adjusted = with_words(anomaly_.for_drift(readings), readings);
-  if (adjusted.empty()) return score;
+  if (adjusted.empty()) return;
   for (Event event : drift_.update(adjusted)) {
     if (anomaly_.admit(event, readings, pool)) {
       relay(std::move(event), report);
@@ -42,7 +44,6 @@ AnomalyScore WatchStage::pass(Row readings, const Reporter& report, Row held,
     }
   }
   for (const Event& event : convergence_.update(adjusted)) relay(event, report);
-  return score;
 }
 
 void WatchStage::finish(const Reporter& report) {
@@ -98,15 +99,12 @@ void WatchStage::relay(Event event, const Reporter& report) const {
   report(std::move(event.detail));
 }
 
-Footprint WatchStage::footprint() const {
-  constexpr std::size_t head_bytes = 192;
-  Footprint footprint;
+void WatchStage::locate(Footprint& footprint) const {
   footprint.add(this, sizeof *this);
   anomaly_.locate(footprint);
-  footprint.add(&drift_.options(), head_bytes);
-  footprint.add(&convergence_.options(), head_bytes);
   footprint.add(rows_.frontier(), 1);
-  return footprint;
+  pairstream::locate(convergence_, footprint);
+  pairstream::locate(drift_, footprint);
 }
 
 void WatchStage::reset_baseline() {

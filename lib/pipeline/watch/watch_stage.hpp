@@ -25,8 +25,9 @@ class WatchStage {
   [[nodiscard]] static std::size_t bytes(std::size_t dimension, const PipelineOptions& options);
 
   /// `held` is `readings` with the last value of each slow sensor.
-  AnomalyScore pass(Row readings, const Reporter& report, Row held = {},
-                    const anomaly::PoolAccess& pool = {});
+  /// Fills in the step's anomaly score.
+  void pass(Row readings, Row held, const anomaly::PoolAccess& pool, const Reporter& report,
+            Step& step);
   /// At the end of the stream: raises the events that were waiting for more rows.
   void finish(const Reporter& report);
   void learn_baseline(Rows rows);
@@ -42,7 +43,7 @@ class WatchStage {
   [[nodiscard]] const anomaly::Watcher& anomaly() const { return anomaly_; }
   [[nodiscard]] const DriftMonitor& drift() const { return drift_; }
   [[nodiscard]] const ConvergenceMonitor& convergence() const { return convergence_; }
-  [[nodiscard]] Footprint footprint() const;
+  void locate(Footprint& footprint) const;
 
   void persist(state::Archive& archive);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pairstream/errors.hpp"
+#include "state/upgrade/upgrade.hpp"
 
 namespace pairstream::state {
 namespace {
@@ -16,10 +17,6 @@ struct ForecasterShape {
   std::uint64_t horizon;
 };
 
-void require_forecaster(bool holds, const std::string& name) {
-  if (!holds) throw InvalidState("the checkpoint is corrupt at " + name);
-}
-
 template <class T>
 void put_values(FieldMap& fields, const std::string& name, const std::vector<T>& values) {
   fields.put(name, std::as_bytes(std::span(values)));
@@ -27,7 +24,7 @@ void put_values(FieldMap& fields, const std::string& name, const std::vector<T>&
 
 std::vector<double> take_doubles(FieldMap& fields, const std::string& name, std::size_t count) {
   std::vector<double> values = fields.take_array<double>(name);
-  require_forecaster(values.size() == count, name);
+  require_sound(values.size() == count, name);
   return values;
 }
 
@@ -35,7 +32,7 @@ ForecasterShape shape_of_forecaster(FieldMap& fields) {
   const auto count = [&](const std::string& name) {
     constexpr std::uint64_t most = 1'000'000;
     const std::uint64_t value = fields.read<std::uint64_t>(name).value_or(0);
-    require_forecaster(value > 0 && value <= most, name);
+    require_sound(value > 0 && value <= most, name);
     return value;
   };
   return {count("dimension"), count("options.lags"), count("options.horizon")};
@@ -43,7 +40,7 @@ ForecasterShape shape_of_forecaster(FieldMap& fields) {
 
 /// Each column was one object, and is now a blend, an interval and a scorecard.
 void split_forecast_columns(FieldMap& fields, std::uint64_t columns) {
-  require_forecaster(fields.take<std::uint64_t>("columns.size") == columns, "columns.size");
+  require_sound(fields.take<std::uint64_t>("columns.size") == columns, "columns.size");
   fields.put("blends.size", columns);
   const auto gather = [&]<class T>(const char* from, const char* to, T /*type*/) {
     std::vector<T> values;
@@ -99,7 +96,7 @@ void move_waiting_forecasts(FieldMap& fields, const std::string& from, const std
   const auto rows = take_doubles(fields, from + "rows", row_slots * columns);
   const auto forecasts = take_doubles(fields, from + "forecasts", slots * 3 * columns);
   const auto bases = take_doubles(fields, from + "bases", slots * columns * basis_size);
-  require_forecaster(newest_row < row_slots && newest < slots, from + "newest_row");
+  require_sound(newest_row < row_slots && newest < slots, from + "newest_row");
 
   std::array<std::vector<double>, 3> parts;
   std::vector<double> origins;

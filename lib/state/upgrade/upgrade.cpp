@@ -12,10 +12,6 @@
 namespace pairstream::state {
 namespace {
 
-void require_sound(bool holds, const std::string& name) {
-  if (!holds) throw InvalidState("the checkpoint is corrupt at " + name);
-}
-
 /// Format 1 numbered each choice.
 void spell_out(FieldMap& fields, const std::string& name,
                std::initializer_list<std::string_view> words) {
@@ -122,6 +118,10 @@ void upgrade_stream(FieldMap& fields) {
 }
 
 }  // namespace
+
+void require_sound(bool holds, const std::string& name) {
+  if (!holds) throw InvalidState("the checkpoint is corrupt at " + name);
+}
 
 void upgrade(FieldMap& fields, std::string_view kind, std::uint32_t version) {
   if (version >= 2) return;
