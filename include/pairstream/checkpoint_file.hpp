@@ -38,6 +38,8 @@ class CheckpointFile {
   [[nodiscard]] std::optional<Bytes> read() const;
   /// As replace_file.
   void write(ByteView checkpoint) const;
+  /// With any symbolic links followed.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
   class Lock;

@@ -22,6 +22,8 @@
 
 namespace pairstream {
 
+class CheckpointFile;
+
 inline constexpr std::size_t max_key_bytes = 4096;
 
 /// The names that events, summaries and checkpoints carry.
@@ -221,6 +223,9 @@ class Stream {
 
   /// One checkpoint, of kind "pipeline" or "fleet", that holds everything.
   [[nodiscard]] Bytes save() const;
+  /// Writes those bytes as `file.write` would, in pieces, so that a large fleet needs no room for
+  /// them. Pass a copy, which is cheap; each of its keys is released once it is written.
+  static void save_to(const CheckpointFile& file, Stream copy);
   /// Loads either kind; `own` is the loss, if that is the user's own. Throws InvalidState with the
   /// cause.
   [[nodiscard]] static Stream load(ByteView bytes, const Loss& own = {});

@@ -12,7 +12,7 @@
 #include <string>
 #include <tuple>
 
-#include "io/descriptor.hpp"
+#include "io/replacement.hpp"
 #include "pairstream/errors.hpp"
 
 namespace pairstream {
@@ -60,7 +60,7 @@ Bytes read_checkpoint(const fs::path& path) {
   return bytes;
 }
 
-void replace_file(const fs::path& path, ByteView bytes) {
+void io::replace_file(const fs::path& path, const std::function<void(const Descriptor&)>& fill) {
   const fs::path target = follow_links(path);
   struct stat old = {};
   const bool exists = stat(target.c_str(), &old) == 0;
@@ -77,15 +77,19 @@ void replace_file(const fs::path& path, ByteView bytes) {
       std::ignore = fchown(file.number(), old.st_uid, static_cast<gid_t>(-1));
       fchmod(file.number(), old.st_mode);
     }
-    file.write(bytes);
+    fill(file);
     file.sync();
     if (std::rename(partial.c_str(), target.c_str()) != 0) file.fail("rename");
-  } catch (const IoError&) {
+  } catch (...) {
     unlink(partial.c_str());
     throw;
   }
   // The rename is durable only once the directory is synced too.
   io::Descriptor(target.parent_path() / ".", O_RDONLY | O_DIRECTORY).sync();
+}
+
+void replace_file(const fs::path& path, ByteView bytes) {
+  io::replace_file(path, [&](const io::Descriptor& file) { file.write(bytes); });
 }
 
 class CheckpointFile::Lock {

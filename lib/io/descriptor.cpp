@@ -57,6 +57,10 @@ void Descriptor::write(ByteView bytes) const {
   while (!bytes.empty()) bytes = bytes.subspan(write_some(bytes));
 }
 
+void Descriptor::rewind() const {
+  if (lseek(number_, 0, SEEK_SET) != 0) fail("write to");
+}
+
 void Descriptor::sync() const {
   if (fsync(number_) != 0 && errno != EINVAL && errno != ENOTSUP) fail("write to");
 }

@@ -28,6 +28,8 @@ class Descriptor {
   void write(ByteView bytes) const;
   /// Returns how many were written, which after a signal may be none.
   [[nodiscard]] std::size_t write_some(ByteView bytes) const;
+  /// Moves to the start of a regular file.
+  void rewind() const;
   /// Returns once what was written is on the disk. Does nothing for a pipe or a terminal.
   void sync() const;
 

@@ -8,6 +8,8 @@
 #include "core/checks.hpp"
 #include "fields/outputs.hpp"
 #include "fields/text.hpp"
+#include "io/replacement.hpp"
+#include "pairstream/checkpoint_file.hpp"
 #include "pairstream/fleet.hpp"
 #include "pairstream/pipeline.hpp"
 #include "pipeline/stream_impl.hpp"
@@ -200,7 +202,7 @@ std::shared_ptr<const Ranker> Stream::snapshot(std::string_view key) const {
 
 double Stream::score(Row row, std::string_view key) const {
   return impl_->with_ranker(key, [&](const Ranker* ranker) {
-    if (ranker != nullptr && dimension() > 0) return ranker->score(row);
+    if (ranker != nullptr) return ranker->score(row);
     check_row(row, dimension());
     return missing;
   });
@@ -211,7 +213,7 @@ void Stream::score(Rows rows, std::span<double> scores, std::span<double> ranks,
   check_count("scores", scores.size(), rows.size());
   if (!ranks.empty()) check_count("ranks", ranks.size(), rows.size());
   impl_->with_ranker(key, [&](const Ranker* ranker) {
-    if (ranker == nullptr || dimension() == 0) {
+    if (ranker == nullptr) {
       check_rows(rows, dimension());
       std::ranges::fill(scores, missing);
       std::ranges::fill(ranks, missing);
@@ -236,6 +238,12 @@ std::vector<KeySummary> Stream::top(const TopOptions& options) const {
   return impl_->copy().top(options);
 }
 Bytes Stream::save() const { return impl_->copy().save(); }
+
+void Stream::save_to(const CheckpointFile& file, Stream copy) {
+  io::replace_file(file.path(), [&](const io::Descriptor& partial) {
+    copy.impl_->whole([&](StreamState& state) { std::move(state).save(partial); });
+  });
+}
 
 std::vector<double> Stream::expected(std::string_view key) const {
   return impl_->whole([&](const StreamState& state) {

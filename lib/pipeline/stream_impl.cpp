@@ -82,6 +82,8 @@ void Stream::Impl::learn(Key* key, const Observation& observation, const Reporte
                          const pipeline::Placing& placing, Step& step) {
   const bool needs_common = state_.learn.shares_model() || !observation.id.empty();
   const auto common = needs_common ? hold(common_) : Lock();
+  if (threaded_ && state_.learn.shares_model() && !observation.readings.empty())
+    recent_model_.follow(state_.learn.shared_model()->serving());
   state_.learn.pass(observation, key, state_.counts, report, placing, state_.options.answers, step);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "pipeline/recent_model.hpp"
 #include "pipeline/stream_state.hpp"
 
 namespace pairstream {
@@ -50,12 +51,15 @@ class Stream::Impl {
   auto whole(const Use& use) {
     const std::scoped_lock entry(entry_);
     const std::scoped_lock idle(busy_);
+    recent_model_.clear();
     return use(state_);
   }
 
   template <class Use>
   [[nodiscard]] auto whole(const Use& use) const {
-    return const_cast<Impl*>(this)->whole([&](const State& state) { return use(state); });
+    const std::scoped_lock entry(entry_);
+    const std::scoped_lock idle(busy_);
+    return use(state_);
   }
 
   [[nodiscard]] State copy() const {
@@ -65,14 +69,26 @@ class Stream::Impl {
   /// Calls `use` on the ranker that serves `key`, or on null, without blocking other keys.
   template <class Use>
   auto with_ranker(std::string_view key, const Use& use) const {
-    auto entry = hold(entry_);
+    std::shared_ptr<const Ranker> recent;
+    // Returns false instead of waiting, if there is a recent copy to use.
+    const auto take = [&](std::mutex& mutex, Lock& lock) {
+      if (!threaded_ || (lock = Lock(mutex, std::try_to_lock))) return true;
+      recent = recent_model_.get();
+      if (!recent) lock.lock();
+      return !recent;
+    };
+    Lock entry;
+    if (!take(entry_, entry)) return use(recent.get());
     const auto busy = share();
     const pipeline::Key* owner = state_.learn.shares_model() ? nullptr : state_.find(key);
-    const auto lock = hold(owner != nullptr ? owner->mutex : common_);
+    Lock lock;
+    const bool taken = take(owner != nullptr ? owner->mutex : common_, lock);
+    const bool has_columns = state_.dimension() > 0;
     entry = {};
+    if (!taken) return use(recent.get());
     const auto* model =
         owner != nullptr && owner->model ? &**owner->model : state_.learn.shared_model();
-    return use(model != nullptr ? &model->serving() : nullptr);
+    return use(model != nullptr && has_columns ? &model->serving() : nullptr);
   }
 
   /// Takes no lock, so use it only for fields that nothing but whole() changes.
@@ -119,6 +135,7 @@ class Stream::Impl {
   mutable std::shared_mutex busy_;  ///< Shared by the rows under way.
   mutable std::mutex common_;
   mutable std::mutex pool_;  ///< Guards the anomaly pool. It is never held with `common_`.
+  mutable pipeline::RecentModel recent_model_;
 };
 
 }  // namespace pairstream

@@ -83,6 +83,7 @@ void StreamState::persist(state::Archive& archive) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       Key* key = find(names[i]);
       archive.item(i, [&] { persist_key(archive, key != nullptr ? *key : add(names[i])); });
+      if (!archive.loading()) keys->erase(keys->find(std::string_view(names[i])));
     }
   });
   archive.field("given_way", ended);
@@ -92,13 +93,21 @@ void StreamState::persist(state::Archive& archive) {
   }
 }
 
-Bytes StreamState::save() const {
-  auto& self = const_cast<StreamState&>(*this);  // It is only read while saving.
+Bytes StreamState::save_to(state::Archive& archive) {
+  persist_settings(archive, schema, options, fleet);
+  persist(archive);
+  return archive.seal(kind());
+}
+
+Bytes StreamState::save() && {
   state::Archive archive;
   archive.reserve(keys->size() * WatchStage::bytes(width(), options));
-  persist_settings(archive, self.schema, self.options, self.fleet);
-  self.persist(archive);
-  return archive.seal(kind());
+  return save_to(archive);
+}
+
+void StreamState::save(const io::Descriptor& file) && {
+  state::Archive archive(file);
+  save_to(archive);
 }
 
 StreamState StreamState::load(ByteView bytes, std::string_view kind, const Loss& own) {

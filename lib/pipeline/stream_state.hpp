@@ -103,7 +103,10 @@ struct StreamState : StreamContents {
   [[nodiscard]] std::vector<KeySummary> top(const TopOptions& wanted) const;
 
   // stream_state.cpp
-  [[nodiscard]] Bytes save() const;
+  /// These two release each key once it is saved, so that a stream which shares it need not copy
+  /// it.
+  [[nodiscard]] Bytes save() &&;
+  void save(const io::Descriptor& file) &&;
   [[nodiscard]] static StreamState load(ByteView bytes, std::string_view kind, const Loss& own);
 
   Schema schema;
@@ -120,6 +123,7 @@ struct StreamState : StreamContents {
   void start_with(std::vector<std::string> columns);
   std::optional<ColumnsEvent> set_columns(std::vector<std::string> columns,
                                           const std::vector<Rename>& renames);
+  Bytes save_to(state::Archive& archive);
   void persist(state::Archive& archive);
 };
 

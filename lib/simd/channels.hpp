@@ -42,11 +42,10 @@ enum Field : std::size_t {  // NOLINT(readability-enum-initial-value)
   mean = 0,
   variance = mean + count,
   inverse_sd = variance + count,  ///< Zero until the channel has enough rows to be scored.
-  persistence =
-      inverse_sd +
-      count,  ///< The lag-one autoregression coefficient of a reading about its recent mean.
-  rounding,   ///< The variance that a coarse sensor's rounding alone would give.
-  weight,     ///< The rows that it has learned from.
+  /// The lag-one autoregression coefficient of a reading about its recent mean.
+  persistence = inverse_sd + count,
+  rounding,  ///< The variance that a coarse sensor's rounding alone would give.
+  weight,    ///< The rows that it has learned from.
   lag_square = weight + count,
   lag_product,
   fields

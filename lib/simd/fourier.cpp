@@ -1,5 +1,6 @@
 #include "simd/fourier.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numbers>
 
@@ -77,7 +78,7 @@ template <std::size_t Vectors, class Tag>
 HWY_INLINE std::size_t add_frequencies(Tag tag, std::size_t k, std::span<const float> frequencies,
                                        std::span<const double> z, std::span<double> sums) {
   const std::size_t count = sums.size() / 2;
-  const std::size_t dimension = frequencies.size() / count;
+  const std::size_t dimension = frequencies.size() / std::max<std::size_t>(count, 1);
   for (; k + Vectors * hn::Lanes(tag) <= count; k += Vectors * hn::Lanes(tag)) {
     std::size_t at = 0;
     for (; at + 4 * dimension <= z.size(); at += 4 * dimension)

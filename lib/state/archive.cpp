@@ -11,11 +11,18 @@ namespace pairstream::state {
 
 struct Archive::Fields {
   Bytes saved;
+  std::optional<FileEnvelope> file;
   std::shared_ptr<FieldMap> loaded;
+  std::string key;  ///< Scratch.
 };
 
 Archive::Archive() : fields_(std::in_place), loading_(false) {
   fields_->saved = blank_header();
+  open_map(fields_->saved);
+}
+
+Archive::Archive(const io::Descriptor& file) : fields_(std::in_place), loading_(false) {
+  fields_->file.emplace(file);
   open_map(fields_->saved);
 }
 
@@ -29,7 +36,10 @@ void Archive::reserve(std::size_t bytes) { fields_->saved.reserve(bytes); }
 
 Bytes Archive::seal(std::string_view kind) {
   close_map(fields_->saved);
-  return complete(kind, std::move(fields_->saved));
+  if (!fields_->file) return complete(kind, std::move(fields_->saved));
+  fields_->file->append(fields_->saved);
+  fields_->file->complete(kind);
+  return {};
 }
 
 void Archive::refuse(std::string_view rule) const {
@@ -50,8 +60,13 @@ bool Archive::has(std::string_view name) const {
 
 template <class T>
 std::optional<T> Archive::exchange(std::string_view name, T value) {
-  const std::string key = path_ + std::string(name);
+  constexpr std::size_t piece_bytes = 1U << 18U;
+  const std::string& key = fields_->key.assign(path_).append(name);
   if (!loading_) {
+    if (fields_->file && fields_->saved.size() >= piece_bytes) {
+      fields_->file->append(fields_->saved);
+      fields_->saved.clear();
+    }
     append_field(fields_->saved, key, value);
     return std::nullopt;
   }

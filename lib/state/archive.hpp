@@ -21,7 +21,10 @@
 
 namespace pairstream {
 class Loss;
+namespace io {
+class Descriptor;
 }
+}  // namespace pairstream
 
 namespace pairstream::state {
 
@@ -44,12 +47,14 @@ class Archive {
  public:
   /// An empty archive, for saving.
   Archive();
+  /// The same, but it writes to a new file as it goes, and so needs little memory.
+  explicit Archive(const io::Descriptor& file);
   /// The fields of a checkpoint of any version, which it borrows, for loading. Throws InvalidState.
   Archive(ByteView checkpoint, std::string_view kind);
   /// Reserves memory for a large checkpoint, to avoid copying it as it grows.
   void reserve(std::size_t bytes);
-  /// Ends the saving, and gives the checkpoint.
-  [[nodiscard]] Bytes seal(std::string_view kind);
+  /// Ends the saving, and returns the checkpoint unless that has gone to a file.
+  Bytes seal(std::string_view kind);
 
   /// Runs `body`, which must read every field. InvalidOptions from it is rethrown as InvalidState.
   template <class Body>

@@ -33,8 +33,16 @@ void write_at(Bytes& bytes, std::size_t offset, T value) {
   std::memcpy(&bytes[offset], &value, sizeof value);
 }
 
-std::uint32_t checksum(ByteView bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+std::uint32_t checksum(ByteView bytes, std::uint32_t earlier = 0) {
+  return crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+void write_header(Bytes& bytes, std::string_view kind, std::uint32_t version,
+                  std::uint64_t length) {
+  std::memcpy(bytes.data(), magic.data(), magic.size());
+  write_at(bytes, version_offset, version);
+  std::memcpy(&bytes[kind_offset], kind.data(), std::min(kind.size(), kind_capacity));
+  write_at(bytes, length_offset, length);
 }
 
 }  // namespace
@@ -67,12 +75,29 @@ Bytes state::wrap(std::string_view kind, ByteView body) {
 Bytes state::complete(std::string_view kind, Bytes bytes, std::uint32_t version) {
   const std::size_t end = bytes.size();
   bytes.resize(end + sizeof(std::uint32_t));
-  std::memcpy(bytes.data(), magic.data(), magic.size());
-  write_at(bytes, version_offset, version);
-  std::memcpy(&bytes[kind_offset], kind.data(), std::min(kind.size(), kind_capacity));
-  write_at<std::uint64_t>(bytes, length_offset, end - body_offset);
+  write_header(bytes, kind, version, end - body_offset);
   write_at(bytes, end, checksum(ByteView(bytes).first(end)));
   return bytes;
+}
+
+state::FileEnvelope::FileEnvelope(const io::Descriptor& file) : file_(&file) {
+  file.write(blank_header());
+}
+
+void state::FileEnvelope::append(ByteView piece) {
+  file_->write(piece);
+  length_ += piece.size();
+  checksum_ = checksum(piece, checksum_);
+}
+
+void state::FileEnvelope::complete(std::string_view kind) const {
+  Bytes header = blank_header();
+  write_header(header, kind, format_version, length_);
+  const std::array<std::uint32_t, 1> whole{static_cast<std::uint32_t>(
+      crc32_combine(checksum(header), checksum_, static_cast<z_off_t>(length_)))};
+  file_->write(std::as_bytes(std::span(whole)));
+  file_->rewind();
+  file_->write(header);
 }
 
 std::uint32_t state::version_of(ByteView checkpoint) {

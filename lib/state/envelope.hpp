@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "io/descriptor.hpp"
 #include "pairstream/checkpoint.hpp"
 
 // The frame around a checkpoint's body. Integers are little-endian.
@@ -20,6 +21,20 @@ namespace pairstream::state {
                              std::uint32_t version = format_version);
 /// Both steps, for a body that is already whole.
 [[nodiscard]] Bytes wrap(std::string_view kind, ByteView body);
+
+/// Writes the same bytes to a new file, from a body that comes in pieces.
+class FileEnvelope {
+ public:
+  /// `file` is borrowed.
+  explicit FileEnvelope(const io::Descriptor& file);
+  void append(ByteView piece);
+  void complete(std::string_view kind) const;
+
+ private:
+  const io::Descriptor* file_;
+  std::uint64_t length_ = 0;
+  std::uint32_t checksum_ = 0;  ///< Of the body so far.
+};
 
 /// For bytes that `checkpoint_kind` has accepted.
 [[nodiscard]] std::uint32_t version_of(ByteView checkpoint);

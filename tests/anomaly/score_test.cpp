@@ -48,6 +48,33 @@ TEST_CASE("each excursion raises one anomaly, and a glitch does not hide the nex
   CHECK(run.mean_score(7000, 9000) == doctest::Approx(1).epsilon(0.2));
 }
 
+TEST_CASE("an excursion that keeps coming back falls silent only after a habit that names it") {
+  std::vector<RowFault> bursts;
+  for (std::uint64_t k = 1; k <= 30; ++k) bursts.push_back(offset(2, 10, 2000 * k, 5));
+  const Watched watched = watch_faults({.process = "independent", .sensors = 4}, 62'000, bursts);
+  const auto habit = std::ranges::find_if(watched.events, [](const Event& event) {
+    return std::holds_alternative<HabitEvent>(event.detail);
+  });
+  REQUIRE(habit != watched.events.end());
+  CHECK(std::get<HabitEvent>(habit->detail).sensors == std::vector<std::size_t>{2});
+  CHECK(std::get<HabitEvent>(habit->detail).share < 0.05);
+  CHECK(habit - watched.events.begin() == habit->row / 2000 - 1);  // Each earlier one was raised.
+}
+
+TEST_CASE("a small lasting step does not hide a large one that comes soon after") {
+  const Watched watched = watch_faults({.process = "independent", .sensors = 4}, 6000,
+                                       {offset(0, 3, 5000), offset(0, 20, 5060)});
+  CHECK(std::ranges::count(watched.events, 5060, &Event::row) == 1);
+}
+
+TEST_CASE("steady wear raises no anomalies as it passes the limit on standard scores") {
+  const RowFault wear = [](std::uint64_t n, std::span<double> row) {
+    if (n > 10'000) row[0] += static_cast<double>(n - 10'000) / 1000;
+  };
+  const Watched watched = watch_faults({.process = "independent", .sensors = 4}, 60'000, {wear});
+  CHECK(std::ranges::count_if(watched.events, [](const Event& e) { return e.row > 35'000; }) == 0);
+}
+
 TEST_CASE("junk in the opening rows is forgotten") {
   for (const double junk : {-9999.0, 2147483647.0}) {
     const RowFault opening = [&](std::uint64_t n, std::span<double> row) {

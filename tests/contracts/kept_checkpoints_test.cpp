@@ -10,6 +10,8 @@
 #include "contracts/scenes.hpp"
 #include "contracts/subjects.hpp"
 #include "pairstream/checkpoint_file.hpp"
+#include "state/envelope.hpp"
+#include "state/field_map.hpp"
 
 namespace pairstream::testing {
 namespace {
@@ -164,6 +166,25 @@ TEST_CASE("a kept fleet finds a fault in any key, and learns from the lives that
     const std::uint64_t labelled = fleet.counts().labelled;
     fleet.update({.key = "healthy", .status = Status::failed});
     CHECK(fleet.counts().labelled > labelled + 60);
+  });
+}
+
+TEST_CASE("a kept fleet's machines are as old as those of a fleet that was never saved") {
+  const auto ages = [](const Stream& fleet) {
+    const Bytes saved = fleet.save();
+    state::FieldMap fields(state::unwrap("fleet", saved));
+    std::vector<double> each;
+    for (const std::string& key : fields.prefixes_of("answers.recall.age")) {
+      if (fields.read<std::string_view>(key + "status") != "running") continue;
+      each.push_back(fields.read<double>(key + "answers.recall.age").value_or(0));
+    }
+    return each;
+  };
+  const std::vector<double> unbroken = ages(scenes::mixed_fleet());
+  REQUIRE(std::ranges::max(unbroken) > 100);
+  for_each_stream("mixed_fleet", [&](const Stream& fleet) {
+    CHECK(std::ranges::equal(ages(fleet), unbroken,
+                             [](double a, double b) { return std::abs(a - b) <= 1; }));
   });
 }
 

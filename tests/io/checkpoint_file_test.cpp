@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "pairstream/errors.hpp"
+#include "pairstream/fleet.hpp"
 #include "state/envelope.hpp"
 
 namespace pairstream {
@@ -39,6 +40,18 @@ class Folder {
 
 Bytes checkpoint_of(std::size_t size, int filler) {
   return state::wrap("test", Bytes(size, static_cast<std::byte>(filler)));
+}
+
+TEST_CASE("a fleet that is saved in pieces gives the same bytes, and keeps its keys") {
+  Fleet fleet(8);
+  for (int k = 0; k < 50; ++k)
+    fleet.update({.readings = std::vector(8, 1.0 * k), .key = std::to_string(k)});
+  const Folder folder;
+  const CheckpointFile file(folder / "state");
+  Stream::save_to(file, fleet);
+  REQUIRE(fleet.save().size() > 1'000'000);
+  CHECK(file.read() == fleet.save());
+  CHECK(fleet.summary().keys == 50);
 }
 
 TEST_CASE("a checkpoint of any size comes back as it was written, and leaves nothing else behind") {

@@ -99,6 +99,29 @@ TEST_CASE("a frozen pipeline keeps its model and still sees a concept drift") {
   CHECK(pipeline.snapshot()->save() == model);
 }
 
+TEST_CASE("a frozen pipeline keeps its model through a concept drift that comes during a trial") {
+  const Dataset data = sloped_stream(16'000);
+  Pipeline pipeline(3, small_model());
+  feed(pipeline, data, 0, 10'000);
+  feed(pipeline, data, 10'000, 14'000, -1);
+  REQUIRE(model_of(pipeline).relearning);
+  const Bytes model = pipeline.snapshot()->save();
+  pipeline.freeze();
+  CHECK(concept_drifts(feed(pipeline, data, 14'000, 16'000)).size() == 1);
+  CHECK(pipeline.snapshot()->save() == model);
+}
+
+TEST_CASE("a fault that comes back is counted as a repeat") {
+  Dataset data = sloped_stream(30'000);
+  for (const std::size_t start : {10'000, 20'000}) {
+    for (std::size_t i = start; i < start + 500; ++i) data.readings[3 * i] += 8;
+  }
+  Pipeline pipeline(3, watch_only);
+  CHECK(only<RepeatEvent>(feed(pipeline, data, 0, data.size())).size() == 1);
+  CHECK(pipeline.counts().drifts == 1);
+  CHECK(pipeline.counts().repeats == 1);
+}
+
 TEST_CASE("with no model there is no score") {
   Pipeline pipeline(3, watch_only);
   const Dataset data = sloped_stream(1);

@@ -7,6 +7,7 @@
 
 #include "pairstream/fleet.hpp"
 #include "pairstream/pipeline.hpp"
+#include "pipeline/recent_model.hpp"
 #include "pipeline/streams.hpp"
 
 using namespace pairstream;
@@ -72,6 +73,20 @@ TEST_CASE("threads: keys with their own models learn in parallel as they would a
     CHECK(fleet.snapshot(key)->save() == alone.snapshot()->save());
     CHECK(fleet.drift_summary(key) == alone.drift_summary());
   }
+}
+
+TEST_CASE("threads: a reader that keeps finding the shared model in use gets a recent copy") {
+  const Dataset data = sloped_stream(3000);
+  Ranker model(3, small_model().ranker);
+  pipeline::RecentModel recent;
+  for (std::size_t i = 0; i < 2000; ++i) {
+    recent.follow(model);
+    model.update(data[i], data.outcomes[i]);
+    const auto copy = recent.get();
+    if (i > 256) REQUIRE((copy && copy->summary().learned + 256 >= model.summary().learned));
+  }
+  for (std::size_t i = 0; i < 512; ++i) recent.follow(model);
+  CHECK(recent.get() == nullptr);  // Nobody asked for it.
 }
 
 TEST_CASE("threads: a shared model takes every row while keys come and go and it is saved") {

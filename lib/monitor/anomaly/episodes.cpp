@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "simd/quad.hpp"
 
@@ -38,10 +39,13 @@ constexpr float ordinary_largest = 3;
 constexpr float echo_rows = 32;
 /// A row starts a new episode only if it is this many times higher than `echo_`.
 constexpr float over_echo = 2;
+constexpr float over_sudden_echo = 3;
 constexpr float least_rest = 32;
 /// An excursion lasts while it is above this share of a limit, but for no more than these rows.
 constexpr float excursion_share = 0.7;
 constexpr float longest_excursion = 64;
+/// As a multiple of what Gaussian readings reach.
+constexpr float large_excursion = 2;
 
 }  // namespace
 
@@ -92,7 +96,7 @@ void Limits::persist(state::Archive& archive) {
   archive.field("rows", rows_);
 }
 
-bool Episodes::update(const Evidence& evidence, Limits& limits) {
+Episode Episodes::update(const Evidence& evidence, Limits& limits) {
   limits.advance();
   const Evidence& records = limits.records();
   const float margin = limits.margin();
@@ -112,31 +116,56 @@ bool Episodes::update(const Evidence& evidence, Limits& limits) {
     simd::store_quad(background + change, &backgrounds_[k]);
     simd::store_quad(excess, &excesses[k]);
   }
-  if (simd::sum_of(over) == 0 && length_ == 0 && echo_ == 0 && rest_ == 0) return false;
+  const bool is_quiet = simd::sum_of(over) == 0 && length_ == 0 && echo_ == 0 && rest_ == 0;
+  return is_quiet ? Episode::none : follow(evidence, excesses, limits);
+}
 
-  float height = 0;  // In limits.
-  for (std::size_t k = 0; k < excesses.size(); ++k) {
-    height = std::max(height, excesses[k] / (margin * records[k]));
+Episode Episodes::follow(const Evidence& evidence, const Evidence& excesses, Limits& limits) {
+  Evidence heights;  // In limits.
+  for (std::size_t k = 0; k < heights.size(); ++k) {
+    heights[k] = excesses[k] / (limits.margin() * limits.records()[k]);
+    peaks_[k] = std::max(peaks_[k], excesses[k]);
   }
-  for (std::size_t k = 0; k < peaks_.size(); ++k) peaks_[k] = std::max(peaks_[k], excesses[k]);
-  const bool clear = height > 1 && height > over_echo * echo_ && rest_ == 0 && limits.ready();
-  if (clear || echo_ > 0) echo_ = std::max(echo_ * (1 - 1 / echo_rows), height);
+  const std::size_t highest = std::ranges::max_element(heights) - heights.begin();
+  const float height = std::max(heights[highest], 0.F);
+  // The slow spans of a small lasting fault stand high, and must not hide a sudden large one.
+  const float sudden = std::max(heights[0], heights[span_count]);
+  const bool is_new = (height > 1 && height > over_echo * echo_) ||
+                      sudden > over_sudden_echo * std::max(sudden_echo_, 1.F);
+  const bool raises = is_new && rest_ == 0 && limits.ready();
+  if (raises || echo_ > 0) echo_ = std::max(echo_ * (1 - 1 / echo_rows), height);
   if (over_echo * echo_ < 1) echo_ = 0;
-  rest_ = clear ? least_rest : rest_ - (rest_ > 0);
+  sudden_echo_ = echo_ > 0 ? std::max(sudden_echo_ * (1 - 1 / echo_rows), sudden) : 0;
+  rest_ = raises ? least_rest : rest_ - (rest_ > 0);
+  if (raises) {
+    const bool large = excesses[highest] > large_excursion * limits.least()[highest];
+    recurrence_.note_anomaly(highest, excesses[highest], large, limits.rows());
+  }
 
-  length_ = height > excursion_share && length_ < longest_excursion ? length_ + 1 : 0;
-  if ((length_ == 0 && echo_ == 0) || rest_ == 1 || !limits.ready()) {
+  const bool goes_on = height > excursion_share && length_ < longest_excursion;
+  const std::uint32_t rows = std::exchange(length_, goes_on ? length_ + 1 : 0);
+  const bool has_ended = length_ == 0 && echo_ == 0;
+  const bool is_habit = has_ended && recurrence_.ends_habit(peaks_);
+  if (is_habit) {
+    const auto since = static_cast<float>(limits.rows() - recurrence_.row());
+    habit_share_ = static_cast<float>(rows) / std::max(since, 1.F + rows);
+  }
+  if (has_ended || rest_ == 1 || !limits.ready()) {
     // Do not learn from a fault that is still present: it is not part of the normal tail.
-    if (!limits.ready() || evidence[1] <= margin * records[1]) limits.learn_peaks(peaks_);
+    if (!limits.ready() || evidence[1] <= limits.margin() * limits.records()[1])
+      limits.learn_peaks(peaks_);
     peaks_ = {};
   }
-  return clear;
+  if (raises) return Episode::anomaly;
+  return is_habit ? Episode::habit : Episode::none;
 }
 
 void Episodes::persist(state::Archive& archive) {
   archive.field("backgrounds", std::span(backgrounds_));
   archive.field("peaks", std::span(peaks_));
   archive.field("echo", echo_);
+  archive.field("sudden_echo", sudden_echo_);
+  archive.field("recurrence", recurrence_);
   archive.field("length", length_);
   archive.field("rest", rest_);
 }

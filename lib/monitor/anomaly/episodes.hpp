@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "monitor/anomaly/recurrence.hpp"
 #include "simd/channels.hpp"
 #include "state/archive.hpp"
 
@@ -28,6 +29,8 @@ class Limits {
   [[nodiscard]] bool ready() const;
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] const Evidence& records() const { return records_; }
+  /// About what Gaussian readings reach.
+  [[nodiscard]] const Evidence& least() const { return least_; }
   /// A limit is its record times this.
   [[nodiscard]] float margin() const { return margin_; }
   /// Raises each record to the other's.
@@ -48,22 +51,31 @@ class Limits {
   std::uint64_t rows_ = 0;
 };
 
+/// What a row raises. A `habit` says that a recurring excursion no longer raises anomalies.
+enum class Episode { none, anomaly, habit };
+
 /// Groups one stream's high evidence into episodes, so that each raises one anomaly.
 class Episodes {
  public:
-  /// Returns whether this row raises a new anomaly.
-  bool update(const Evidence& evidence, Limits& limits);
+  Episode update(const Evidence& evidence, Limits& limits);
   /// The rows of the present excursion before this one.
   [[nodiscard]] std::uint64_t rows_before() const { return length_ > 0 ? length_ - 1 : 0; }
+  /// After a `habit`: about the share of the rows that its excursions take up.
+  [[nodiscard]] double habit_share() const { return habit_share_; }
   void persist(state::Archive& archive);
 
  private:
+  Episode follow(const Evidence& evidence, const Evidence& excesses, Limits& limits);
+
   /// Slow means that absorb a lasting fault, so that new ones still show.
   Evidence backgrounds_{};
   Evidence peaks_{};  ///< Of the present excursion.
   float echo_ = 0;  ///< The decaying height of the last raised episode, as a multiple of its limit.
+  float sudden_echo_ = 0;  ///< The same, of the single rows' evidence alone.
   std::uint32_t length_ = 0;
   std::uint32_t rest_ = 0;  ///< Rows until another may be raised.
+  float habit_share_ = 0;   ///< Not saved.
+  Recurrence recurrence_;
 };
 
 }  // namespace pairstream::anomaly

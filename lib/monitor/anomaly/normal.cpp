@@ -16,7 +16,6 @@ constexpr double first_fit_rows = 32;
 constexpr double growth_between_fits = 0.2;
 constexpr double most_rows_between_fits = 16384;
 constexpr double largest_step = 1e12;
-constexpr float beyond_power = 0.5;
 constexpr float least_allowance = 2.5;
 /// After a refit, the weight of a residual's statistics is multiplied by its ratio of new to old
 /// variance, raised to this power.
@@ -90,12 +89,12 @@ const channels::Totals& Normal::compare(const channels::Input& input, Trace& tra
   relations_.explain(trace.readings, {trace.held.data(), dimension()}, whole, trace.residuals);
   channels::Totals& totals = trace.totals;
   channels::judge(usual_.data(), trace.pass(), allowance_, totals);
-  if (const float size = std::max(beyond, totals.beyond); size > 0) {
-    // Values are clipped at `farthest`. If rows often reach that, one far beyond it must still give
-    // more evidence.
-    float& largest = totals.evidence[channels::spans.size()];
-    largest =
-        std::max(largest, channels::farthest * std::pow(size / channels::farthest, beyond_power));
+  // Where steps often reach `farthest`, a row far beyond it must still stand out. A sensor that has
+  // drifted out there slowly makes no such step.
+  const float size = std::max(beyond, totals.beyond);
+  if (float& step = totals.evidence[channels::spans.size()];
+      size > 0 && step > channels::farthest / 2) {
+    step = std::sqrt(size * channels::farthest);
   }
   return totals;
 }

@@ -118,7 +118,7 @@ Pool::Advice Pool::update(Member& member, Row conditions, Row readings,
   }
   const double youth = std::min(1.0, fresh_age / static_cast<double>(age));
   const double weight = member.worn ? 0 : boost::math::pow<youth_power>(youth);
-  const bool clear = member.episodes.update(totals.evidence, limits_);
+  const bool clear = member.episodes.update(totals.evidence, limits_) == Episode::anomaly;
   const bool worn = watch_wear(member, weight);
   const bool serves =
       is_of_like_keys() && limits_.rows() >= least_pooled_rows && age > least_member_age;

@@ -23,9 +23,9 @@ class Scorer {
  public:
   Scorer(std::size_t dimension, double anomaly_rows);
 
-  /// Returns whether the row starts a new anomaly. Each `judge` is followed by one `learn`, and
+  /// Each `judge` is followed by one `learn`, and
   /// between them trace() describes the row.
-  bool judge(Row row) { return episodes_.update(normal_.judge(row, trace_).evidence, limits_); }
+  Episode judge(Row row) { return episodes_.update(normal_.judge(row, trace_).evidence, limits_); }
   /// Returns whether the relations have restarted.
   bool learn(Row row, bool learn_relations);
 

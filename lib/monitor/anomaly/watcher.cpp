@@ -85,13 +85,17 @@ Watcher::Scored Watcher::judge_alone(Row readings, bool raise, const PoolAccess&
                                      std::vector<Event>& events) {
   if (!known_) return {};
   const Row row = judged(readings);
-  const bool starts_anomaly = scorer_.judge(row);
+  const Episode episode = scorer_.judge(row);
   const Trace& trace = scorer_.trace();
   const Scored scored{trace.totals.score, trace.totals.sensor};
   const std::size_t first = events.size();
-  if (starts_anomaly && raise) {
+  if (episode == Episode::anomaly && raise) {
     const std::uint64_t onset = trace.age - scorer_.episodes().rows_before();
     events.push_back({trace.age, describe_anomaly(scorer_.normal(), trace, row, onset)});
+  } else if (episode == Episode::habit && raise) {
+    events.push_back(
+        {trace.age, HabitEvent{.sensors = most_to_blame(scorer_.normal(), trace, Blame::whole),
+                               .share = scorer_.episodes().habit_share()}});
   }
   unexplained_.update(scorer_.normal(), trace, row, events);
   if (events.size() > first) settle(events, first, Source::residuals, readings, row, pool);

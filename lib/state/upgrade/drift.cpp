@@ -9,6 +9,7 @@
 
 #include "pairstream/errors.hpp"
 #include "state/upgrade/drift_format_1.hpp"
+#include "state/upgrade/upgrade.hpp"
 
 // The windows of each level and of each pair carry over as they are. The roughness and the spread
 // are now squares, so only their means carry over, with a wide margin that fades as more is
@@ -356,8 +357,7 @@ void upgrade_pairs(FieldMap& fields, const std::string& at, std::size_t dimensio
                    OpenSources& open) {
   const auto pairs = fields.take_array<format_1::Pair>(at + "watchers.pairs");
   const auto paired = paired_columns(dimension);
-  if (pairs.size() != paired.size())
-    throw InvalidState("the checkpoint is corrupt at " + at + "watchers.pairs");
+  require_sound(pairs.size() == paired.size(), at + "watchers.pairs");
   Columns columns;
   for (const auto& sides : fields.take_array<format_1::Sides>(at + "watchers.sides")) {
     columns.add("above", sides.above);

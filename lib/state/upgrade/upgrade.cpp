@@ -1,6 +1,7 @@
 #include "state/upgrade/upgrade.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -84,6 +85,22 @@ void upgrade_monitors(FieldMap& fields) {
   split_all(fields, "concordance.recent", {{"score", 8}, {"outcome", 8}, {"censored", 8}});
 }
 
+/// Format 1 kept no age for a life, but the first row that it held of one shows when it began.
+void recover_age(FieldMap& fields, const std::string& key) {
+  const ByteView ages =
+      fields.read<ByteView>(key + "machine.history.rows.stamps.age").value_or(ByteView());
+  if (ages.empty()) return;
+  double first = 0;
+  std::memcpy(&first, ages.data(), sizeof first);
+  const double now = fields.read<double>(key + "machine.age").value_or(first);
+  const bool clocked = fields.read<std::uint64_t>(key + "machine.clocked").value_or(0) != 0;
+  // Without a clock, the first row after the upgrade adds nothing, so it is counted here.
+  fields.put(key + "answers.recall.age", std::clamp(now - first + (clocked ? 0 : 1), 0.0, 1e30));
+  if (!clocked) return;
+  fields.put(key + "answers.recall.last_clock", now);
+  fields.put(key + "answers.recall.interval", 0.0);
+}
+
 void upgrade_stream(FieldMap& fields) {
   spell_out(fields, "options.learning", {"outcomes", "failures", "none"});
   const auto failures = fields.read<std::uint64_t>("counts.failures");
@@ -105,6 +122,7 @@ void upgrade_stream(FieldMap& fields) {
     if (fields.contains("options.model_per_key") && (status == "failed" || status == "removed")) {
       fields.put(key + "ended_row", fields.read<std::uint64_t>(key + "last_row").value_or(0));
     }
+    recover_age(fields, key);
     for (const char* part : {"score", "rank", "last_time"}) {
       fields.rename(key + "machine." + part, key + part);
     }
