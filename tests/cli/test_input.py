@@ -292,3 +292,24 @@ def test_real_logger_files_are_read_whole_less_their_counters(name, rows, sensor
     saved = inspect(state)
     assert (saved["rows"], saved["rejected"], len(saved["columns"])) == (rows, 0, sensors)
     assert saved["columns"][0].startswith(first)
+
+
+CLOCKS = {
+    "spreadsheet days": lambda i: round(45352 + i / 1440, 6),
+    "a week apart, newest first": lambda i: 45352 - 7 * i,
+    "uneven Unix seconds": lambda i: 1709251200 + 10 * i + i % 3,
+    "milliseconds that machines share": lambda i: 1709251200000 + 500 * (i // 4),
+}
+
+
+@pytest.mark.parametrize("clock", CLOCKS.values(), ids=CLOCKS)
+def test_dates_written_as_numbers_are_left_out_under_any_name(clock):
+    text = to_csv([{**record, "when": clock(i)} for i, record in enumerate(RECORDS)])
+    result = pairstream("run", "--target", "y", stdin=text)
+    assert "left out 'when' (time)" in result.err
+    assert result.scores == scores(PLAIN)
+
+
+def test_a_sensor_as_large_as_a_date_and_one_that_only_rises_are_features(state):
+    rows = [{"pascals": 45352 + 50 * math.sin(i / 5), "wear": i / 7} for i in range(80)]
+    assert columns_of(to_csv(rows), state) == ["pascals", "wear"]

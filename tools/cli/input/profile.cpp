@@ -26,6 +26,7 @@ void Profile::observe(std::string_view text, const MissingValues& missing_values
   lead_of_points_ += (cell.with_point ? 1 : 0) - (cell.with_comma ? 1 : 0);
   const double value = cell.with_point.value_or(cell.with_comma.value_or(0));
   const bool whole = value == std::floor(value);
+  clock_values_ += could_be_clock(value) ? 1 : 0;
   ones_ += value == 1 ? 1 : 0;
   fractions_ += whole ? 0 : 1;
   surely_numbers_ |= std::max(++run_, fractions_) >= numbers_beyond_doubt;
@@ -37,16 +38,21 @@ void Profile::observe(std::string_view text, const MissingValues& missing_values
   last_ = value;
 }
 
+bool Profile::is_clock() const {
+  return clock_values_ == numbers_ && (falls() || mostly_falls(steps_down_, steps_up_));
+}
+
 ColumnKind Profile::kind(std::string_view name) const {
   if (numbers_ + words_ == 0) return ColumnKind::empty;
   if (words_ > numbers_ && !surely_numbers_) {
     return looks_like_time(examples_[0]) ? ColumnKind::times : ColumnKind::text;
   }
 
-  // Fewer than this could be readings by chance. A logger may lose or repeat a row in ten; a count
-  // that starts again, such as the age of each machine in turn, tells the model something.
+  // A sensor could take fewer steps of one by chance. A logger may lose or repeat a row in ten.
+  // A count that starts again, such as the age of each machine in turn, is a useful feature.
   constexpr std::size_t least_steps = 8;
   const std::size_t steps = numbers_ - 1;
+  if (is_clock()) return ColumnKind::times;
   if (steps >= least_steps && has_compact_dates() && steps_up_ > 0) return ColumnKind::times;
   const bool counts = steps >= least_steps && steps_down_ == 0 && 10 * steps_of_one_ >= 9 * steps;
   constexpr std::string_view counter_names =
@@ -57,9 +63,10 @@ ColumnKind Profile::kind(std::string_view name) const {
 }
 
 bool Profile::settled() const {
-  // What only rises may be a counter or a warm-up, so it is followed as far as a file's would be.
+  // A rising column may be a counter, a clock or a sensor that warms up, so it gets more cells.
   constexpr std::size_t enough = 50;
-  return numbers_ + words_ >= (surely_numbers_ && !rises() ? enough : max_preview_rows);
+  return numbers_ + words_ >=
+         (surely_numbers_ && !rises() && !is_clock() ? enough : max_preview_rows);
 }
 
 }  // namespace pairstream::cli

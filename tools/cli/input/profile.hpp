@@ -46,12 +46,15 @@ class Profile {
 
  private:
   [[nodiscard]] bool rises() const { return 4 * steps_down_ <= steps_up_; }
+  /// Whether its numbers are all dates on a common clock, and nearly always move one way.
+  [[nodiscard]] bool is_clock() const;
 
   std::size_t numbers_ = 0;
   std::size_t words_ = 0;
   std::size_t ones_ = 0;
   std::size_t fractions_ = 0;
   std::size_t compact_ = 0;
+  std::size_t clock_values_ = 0;
   std::size_t run_ = 0;  // Numbers since the last word.
   std::size_t steps_of_one_ = 0;
   std::size_t steps_up_ = 0;

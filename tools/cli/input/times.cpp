@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <sstream>
 #include <tuple>
@@ -151,6 +152,17 @@ std::optional<double> compact_seconds(std::string_view text) {
   return seconds_at(date) + 60 * (60 * pair(time, 0) + pair(time, 2)) + pair(time, 4);
 }
 
+bool could_be_clock(double value) {
+  constexpr double first_day = 7'305;  // Since 1970.
+  constexpr double last_day = 32'872;
+  constexpr double spreadsheet_1970 = 25'569;
+  constexpr double day = 86'400;
+  const auto is_date = [](double days) { return days >= first_day && days <= last_day; };
+  return is_date(value - spreadsheet_1970) ||
+         std::ranges::any_of(std::array{1.0, 1e3, 1e6, 1e9},
+                             [&](double ticks) { return is_date(value / (ticks * day)); });
+}
+
 void check_date_format(std::string_view format) {
   for (auto at = format.find('%'); at != std::string_view::npos; at = format.find('%', at + 2)) {
     if (format.substr(at + 1, 1).find_first_of("YymdebBhaAjFD") == 0) continue;
@@ -189,7 +201,7 @@ std::optional<double> DateReader::seconds(std::string_view text) {
 std::optional<double> DateReader::time_of_day(std::string_view text) {
   constexpr double day = 86400;
   double time = read_clock_time(text);
-  // Among dates, a time without one is garbled.
+  // In a column of dates, a time of day alone is an error.
   if (std::isnan(time) || !day_.empty()) return std::nullopt;
   time += day * std::round((last_time_of_day_.value_or(time) - time) / day);
   last_time_of_day_ = time;

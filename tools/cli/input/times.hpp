@@ -15,6 +15,10 @@ namespace pairstream::cli {
 /// 20240115T083000. Nothing if it is not one.
 [[nodiscard]] std::optional<double> compact_seconds(std::string_view text);
 
+/// Whether a number is a date from 1990 to 2060, as a spreadsheet's days since 1900, or as Unix
+/// time in seconds, milliseconds, microseconds or nanoseconds.
+[[nodiscard]] bool could_be_clock(double value);
+
 /// Throws InvalidOptions unless `format` describes a date and nothing more.
 void check_date_format(std::string_view format);
 
