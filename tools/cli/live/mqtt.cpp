@@ -14,8 +14,8 @@
 #include <utility>
 
 #include "errors.hpp"
-#include "input/cells.hpp"
 #include "input/text.hpp"
+#include "options/address.hpp"
 #include "output/console.hpp"
 #include "pipeline/take/fingerprint.hpp"
 #include "signals.hpp"
@@ -33,16 +33,11 @@ MqttSession& session_of(void* self) { return *static_cast<MqttSession*>(self); }
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
 std::pair<std::string, int> broker_address(const std::string& text, bool tls) {
-  constexpr std::int64_t last_port = 65535;
-  const std::size_t colon = text.ends_with(']') ? std::string::npos : text.rfind(':');
-  std::string host = text.substr(0, colon);
-  std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
-  std::int64_t port = tls ? 8883 : 1883;
-  if (colon != std::string::npos) port = read_integer(text.substr(colon + 1)).value_or(0);
-  if (host.empty() || port < 1 || port > last_port || host.find('/') != std::string::npos) {
+  const std::optional<Address> address = split_address(text);
+  if (!address || address->host.empty() || address->port == 0) {
     throw InvalidOptions(fmt::format("--mqtt: {} is not HOST or HOST:PORT", quote(text)));
   }
-  return {host, port};
+  return {address->host, address->port.value_or(tls ? 8883 : 1883)};
 }
 
 /// The same at each start, and unlike that of another state or machine.
@@ -142,7 +137,8 @@ MqttSession::MqttSession(const MqttOptions& options, const std::string& state)
           "--publish: {} has a wildcard, or would be read back by --topic", quote(own)));
     }
   }
-  // With neither, nothing would come back for the messages that the broker kept.
+  // Without an id or a state, no later run would collect the kept messages, so the session is
+  // clean.
   if (options.client_id.empty() && !state.empty()) options_.client_id = session_name(state);
   mosquitto_lib_init();
   client_.reset(mosquitto_new(or_null(options_.client_id), options_.client_id.empty(), this));

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "errors.hpp"
-#include "input/cells.hpp"
 #include "input/text.hpp"
+#include "options/address.hpp"
 #include "output/console.hpp"
 
 namespace pairstream::cli {
@@ -57,7 +57,7 @@ std::vector<MetricFamily> families_of(const StreamSummary& summary) {
   std::vector families{
       counter("rows", counts.rows, "Rows taken, bad ones included and replays not."),
       counter("bad_rows", counts.rejected, "Rows that could not be used."),
-      counter("replayed_rows", counts.replayed, "Rows skipped because they were taken before."),
+      counter("replayed_rows", counts.replayed, "Replays skipped since this process started."),
       counter("labelled_rows", counts.labelled, "Rows that met their outcome."),
       counter("expired_rows", counts.expired, "Rows that gave up waiting for their outcome."),
       counter("drifts", counts.drifts, "Drifts in the readings."),
@@ -80,15 +80,15 @@ std::vector<MetricFamily> families_of(const StreamSummary& summary) {
 }
 
 /// The web server would take a bare port, or an empty host, to mean every interface.
-std::string listening_address(const std::string& address) {
-  constexpr std::int64_t last_port = 65535;
-  const std::size_t colon = address.rfind(':');
-  const std::string host = colon == std::string::npos ? "" : address.substr(0, colon);
-  const std::int64_t port = read_integer(address.substr(colon + 1)).value_or(-1);
-  if (port < 0 || port > last_port || host.find(',') != std::string::npos) {
-    throw InvalidOptions(fmt::format("--metrics: {} is not PORT or HOST:PORT", quote(address)));
+std::string listening_address(const std::string& text) {
+  const auto address = split_address(text.find(':') == std::string::npos ? ":" + text : text);
+  if (!address || !address->port) {
+    throw InvalidOptions(fmt::format("--metrics: {} is not PORT or HOST:PORT", quote(text)));
   }
-  return fmt::format("{}:{}", host.empty() || host == "localhost" ? "127.0.0.1" : host, port);
+  std::string host = address->host;
+  if (host.empty() || host == "localhost") host = "127.0.0.1";
+  if (host.find(':') != std::string::npos) host = '[' + host + ']';
+  return fmt::format("{}:{}", host, *address->port);
 }
 
 prometheus::Exposer listen_on(const std::string& address) {
@@ -106,7 +106,8 @@ class Metrics::Snapshot final : public prometheus::Collectable {
  public:
   std::vector<MetricFamily> Collect() const override {
     const std::scoped_lock lock(mutex);
-    if (!summary) return {};  // A zero would make the true counts look like a burst.
+    if (!summary)
+      return {};  // After a zero, Prometheus would take the saved counts for new events.
     std::vector<MetricFamily> families = families_of(*summary);
     if (saved_at) {
       const std::chrono::duration<double> age = SystemClock::now() - *saved_at;
