@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import shutil
 import urllib.request
@@ -41,6 +42,11 @@ def get(url):
     return ""
 
 
+def shown(url, name):
+    """The metric's value in a list, which is empty until it is served."""
+    return [float(value) for value in re.findall(rf"^pairstream_{name} (\S+)", get(url), re.M)]
+
+
 def metrics_url(live):
     return re.search(r"http://\S+", live.line("err"))[0]
 
@@ -71,7 +77,7 @@ def test_rows_published_while_the_service_is_down_or_twice_are_learned_once(pump
     listed = pairstream("top", tmp_path / "pumps.state").rows
     assert [key["last_sequence"] for key in listed] == ["149", "149"]
     roles = ["--target", "y", "--key", "pump", "--sequence", "seq", "--time", "time"]
-    served = [row for row in parse_csv(scores.read_text()) if row["row"] != "row"]
+    served = parse_csv(scores.read_text())
     assert served == pairstream("run", *roles, stdin=to_jsonl(messages)).rows
 
 
@@ -127,15 +133,49 @@ def test_metrics_stay_on_loopback_and_hold_nothing_from_the_input():
 
 
 def test_counters_never_fall_across_a_kill(pump, state):
-    def rows_shown(url):
-        found = re.search(r"^pairstream_rows_total (\S+)", get(url), re.M)
-        return found and [float(found[1])]
-
     run = command("run", "--target", "y", "--state", state, "--metrics", 0)
     with running(run) as live:
         url = metrics_url(live)
         live.send(to_csv(pump))
-        eventually(lambda: rows_shown(url) == [len(pump)])
+        eventually(lambda: shown(url, "rows_total") == [len(pump)])
     with running(run) as live:
         url = metrics_url(live)
-        assert eventually(lambda: rows_shown(url)) == [len(pump)]
+        assert eventually(lambda: shown(url, "rows_total")) == [len(pump)]
+
+
+def test_the_counter_of_replays_starts_from_zero_after_a_kill(pump, state):
+    rows = [{"seq": i, **row} for i, row in enumerate(pump[:100])]
+    run = command("watch", "--sequence", "seq", "--state", state, "--metrics", 0)
+    for _ in range(2):
+        with running(run) as live:
+            url = metrics_url(live)
+            assert eventually(lambda url=url: shown(url, "replayed_rows_total")) == [0]
+            live.send(to_csv(rows + rows[-40:]))
+            eventually(lambda url=url: shown(url, "replayed_rows_total") >= [40])
+            assert shown(url, "rows_total") == [100]
+
+
+def test_the_gauge_of_alerts_counts_the_keys_that_stay_high():
+    def rows(count, levels):
+        return [
+            {"key": key, "x": (x := level + noise.random()), "y": int(x > noise.gauss(0.5, 0.2))}
+            for _ in range(count)
+            for key, level in enumerate(levels)
+        ]
+
+    noise = random.Random(1)
+    healthy = [0] * 40
+    options = ("--target", "y", "--key", "key", "--alert-above", 0.9, "--no-history")
+    with running(command("run", *options, "--metrics", 0)) as live:
+        url = metrics_url(live)
+        sent = 0
+        for levels, alerts in ((healthy, 0), ([1, 1, *healthy[2:]], 2), (healthy, 0)):
+            live.send(to_jsonl(more := rows(60, levels)))
+            sent += len(more)
+            eventually(lambda sent=sent: shown(url, "rows_total") == [sent])
+            assert shown(url, "alerting_keys") == [alerts]
+
+
+@pytest.mark.parametrize("address", ["65536", "host", "a,b:80", "http://host:80", "[::1]"])
+def test_a_bad_address_for_metrics_is_bad_usage(address):
+    assert "HOST:PORT" in pairstream("watch", "--metrics", address, status=2).err

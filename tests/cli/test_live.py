@@ -72,6 +72,14 @@ def test_a_hangup_reopens_the_outputs_and_a_torn_line_is_ended(pump, tmp_path):
     assert re.fullmatch(r"row,anomaly,sensor\n11,.*\n", scores.read_text())
 
 
+def test_run_appends_its_scores_to_a_file_under_one_header(pump, state, tmp_path):
+    scores = tmp_path / "scores.csv"
+    for rows in (pump[:60], pump[60:100]):
+        options = ("--target", "y", "--state", state, "--scores", scores)
+        assert pairstream("run", *options, stdin=to_csv(rows)).out == ""
+    assert scores.read_text() == pairstream("run", "--target", "y", stdin=to_csv(pump[:100])).out
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 def test_a_checkpoint_keeps_its_owner(pump, state):
     run = ["watch", "--state", state]

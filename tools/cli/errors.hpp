@@ -4,8 +4,8 @@
 
 #include "pairstream/errors.hpp"
 
-// What the command line throws besides the library's errors. InvalidInput spoils one row, which is
-// counted and passed over; InvalidOptions is bad usage, exit status 2; the rest end with status 1.
+// What the command line throws besides the library's errors. InvalidInput marks one bad row, which
+// is counted and skipped; InvalidOptions is bad usage, exit status 2; the rest end with status 1.
 namespace pairstream::cli {
 
 /// Input that cannot be read any further: ambiguous, of another format, or past a limit.

@@ -23,7 +23,7 @@ class ModelFeed : public Feed {
 
   void finish() override {
     if (!file_ || !tally_->has_good_row()) return;
-    standard_.sync();  // No saved row may lack its line.
+    standard_.sync();  // Each row that the checkpoint covers must be on the disk first.
     model_.set_note(note_.text());
     file_->write(model_.save());
   }

@@ -8,10 +8,11 @@ namespace pairstream::cli {
 
 inline constexpr double usual_checkpoint_seconds = 30;
 
-/// Says when to repeat a chore, such as saving, that only matters once the stream has moved on.
+/// Says when to repeat a task, such as saving, that is only needed once the stream has changed.
 ///
-/// The waits begin at a second and double up to `longest`, so that a process that keeps dying young
-/// still makes progress. A slow chore is put off, so that it takes a twentieth of the time at most.
+/// The waits begin at a second and double up to `longest`, so that a process that often crashes
+/// early still makes progress. A slow task is put off, so that it takes a twentieth of the time at
+/// most.
 class Pace {
  public:
   using Clock = std::chrono::steady_clock;

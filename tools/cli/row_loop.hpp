@@ -19,14 +19,14 @@ class Feed {
   virtual void end_input() {}
   /// Returns once each row that was taken has been written out.
   virtual void flush() = 0;
-  /// After a flush, a few times a second: does whichever chores are due, such as saving.
+  /// After a flush, a few times a second: does any periodic work that is due, such as saving.
   virtual void keep_up() {}
   /// After the last flush: saves.
   virtual void finish() {}
 };
 
 /// The loop of every command that answers each row as it arrives. Output is flushed whenever the
-/// input runs dry, and SIGINT and SIGTERM end the input.
+/// input has to be waited for, and SIGINT and SIGTERM end the input.
 class RowLoop {
  public:
   /// Waits for the first data row, and calls `while_waiting`, if given, for as long as it must.
@@ -49,7 +49,7 @@ class RowLoop {
   std::function<void()> while_waiting_;
   Feed* feed_ = nullptr;
   Pace::Clock::time_point next_chores_;
-  Reader reader_;  // It pauses as it opens, so it follows what `pause` needs by then.
+  Reader reader_;  // Its constructor calls `pause`, which uses the members above.
   Tally tally_;
 };
 

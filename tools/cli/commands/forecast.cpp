@@ -180,7 +180,7 @@ class ForecastFeed final : public ModelFeed<Forecaster> {
     count_bad_row(error);
   }
 
-  /// A time that cannot be read costs the search for gaps, and not the row.
+  /// A row whose time cannot be read is still used; only a gap before it goes unnoticed.
   double lenient_clock() {
     try {
       return rows_.labels().clock();

@@ -181,7 +181,7 @@ class PairsCommand final : public Command {
       throw InvalidOptions("pairs needs --target COL to learn from, or --state F to score with");
     }
     settings_.require_suitable(settings_.model.applied_to({}).form);
-    // With no --form, a saved model's may yet suit the loss.
+    // With no --form, a saved model's form applies, so check against the form that allows any loss.
     settings_.model.applied_to({.form = PairForm::product}).validate();
   }
 

@@ -27,6 +27,7 @@ class StreamCommand final : public Command {
         settings_.state, [&](ByteView checkpoint) { return load_stream(checkpoint, settings_); });
     outlets.begin_scores();
     recover(saved, settings_, outlets);
+    if (saved) outlets.resume_from(*saved);
 
     std::optional<RowLoop> loop;
     try {
@@ -38,14 +39,14 @@ class StreamCommand final : public Command {
       loop->run(feed);
       for (const std::string& line : summary_lines(feed.stream())) say(line);
     } catch (const OutputBlocked&) {
-      if (loop && settings_.keeps_journal()) outlets.journal()->drain();
+      if (loop && outlets.keeps_journal()) outlets.journal()->drain();
       throw;
     } catch (const Interrupted&) {
       throw;
     } catch (const Error&) {
-      // After a false start, the user mends the command and pipes the same rows in again.
+      // No row was used, so the user will correct the command and pipe the same rows in again.
       const bool began = loop && loop->tally().has_good_row();
-      if (!began && settings_.keeps_journal() && outlets.broker() == nullptr)
+      if (!began && outlets.keeps_journal() && outlets.broker() == nullptr)
         outlets.journal()->restart(0);
       throw;
     }

@@ -35,7 +35,7 @@ LoadedRows::LoadedRows(const FitSettings& settings, bool keep_stream)
   ShapedRows input(reader, columns);
   describe_input(reader, input.features());
   columns_ = input.columns();
-  // It is the stream that knows a replay.
+  // Only a stream can recognise replays, so --sequence needs one too.
   if (keep_stream || !settings.stream.roles.sequence.empty()) {
     stream_ = settings.stream.new_stream(input.schema());
   }
@@ -73,7 +73,7 @@ LoadedRows::LoadedRows(const FitSettings& settings, bool keep_stream)
 }
 
 void LoadedRows::take(const Observation& row, double weight) {
-  // The stream gets the row as it came, so that it knows a replay and holds what `run` would.
+  // The stream gets the row as it came, so that it skips replays and holds readings as `run` does.
   Observation as_sent = row;
   as_sent.readings = std::exchange(as_sent.fresh, {});
   if (!stream_ || !stream_->update(as_sent).replayed) add(row, weight);

@@ -9,7 +9,7 @@ namespace pairstream::cli {
 
 void say_accuracy(const ForecasterSummary& summary, std::span<const std::string> columns,
                   bool with_intervals) {
-  // Past this many, the summary would bury the rest of what was said.
+  // With more columns than this, their lines would hide the other messages.
   constexpr std::size_t most_columns = 64;
   const auto covered = [&](std::optional<double> share) {
     return with_intervals && share ? fmt::format("; intervals held {:.1f}%", 100 * *share) : "";

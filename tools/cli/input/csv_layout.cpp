@@ -61,7 +61,7 @@ TopRows read_top(std::string_view top, char delimiter, const InputOptions& optio
   return found;
 }
 
-/// How much sense a delimiter makes: the bytes that it turns into values, then the cuts it makes.
+/// Rates a delimiter by the bytes that it turns into values, and then by the cuts that it makes.
 std::pair<std::size_t, std::size_t> sense_of(const TopRows& rows) {
   std::size_t bytes = 0;
   std::size_t cuts = 0;
@@ -83,8 +83,8 @@ bool is_one_column(const TopRows& uncut) {
          });
 }
 
-/// Spaces are also found inside cells, so they must make far more sense than the other delimiter,
-/// or somewhat more where they alone cut the first line.
+/// Spaces are also found inside cells, so they must rate far higher than the other delimiter,
+/// or somewhat higher where they alone cut the first line.
 bool prefers_spaces(const TopRows& spaced, const TopRows& other) {
   const auto has_values = [](const TopRow& row) {
     return row.count(Kind::number) > 0 && row.values() > 1;
@@ -119,8 +119,8 @@ class Body {
   explicit Body(const TopRows& rows) {
     std::map<std::size_t, std::size_t> votes;
     for (const TopRow& row : rows) {
-      // Details of the logger come first and hold a value each, so each value has a vote, and a tie
-      // goes to the later rows.
+      // The data's width is that of the rows with the most values in all, since a logger's details
+      // hold only one each. They come first, so a tie goes to the later rows.
       votes[row.cells.size()] += row.values();
       if (row.values() > 0 && votes[row.cells.size()] >= votes[width_]) width_ = row.cells.size();
     }
@@ -139,7 +139,7 @@ class Body {
   /// Zero if no row has a value.
   [[nodiscard]] std::size_t width() const { return width_; }
 
-  /// Whether a row is data beyond doubt: no text where values belong, and most of them there.
+  /// Whether a row is certainly data: no text where values belong, and most of them there.
   [[nodiscard]] bool is_typical(const TopRow& row) const {
     if (row.cells.size() != width_ || row.values() == 0 || row.is_comment) return false;
     const auto count = [&](Kind kind) -> std::size_t {
@@ -216,7 +216,7 @@ bool has_row_names(const TopRow& header, std::span<const TopRow> data) {
 void lay_out_below(const TopRow& header, const TopRows& rows, CsvLayout& layout) {
   const auto* end = rows.data() + rows.size();
   const TopRow* data = std::find_if_not(&header + 1, end, could_be_units);
-  // Rows of words that go on are data, such as the status of sensors that are starting.
+  // More rows of words than this are data, such as the status of sensors that are starting.
   constexpr std::ptrdiff_t most_unit_rows = 4;
   const bool are_data = data - (&header + 1) > most_unit_rows;
   layout.settled = data != end || are_data;

@@ -69,7 +69,7 @@ class CsvTable final : public Table {
     return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with("```");
   }
 
-  /// A live stream's first lines may have passed for CSV.
+  /// A live JSON stream may have been taken for CSV by its first lines.
   void refuse_json() const {
     if (!lines_.text().starts_with('{') || !layout_.may_be_json) return;
     if (!is_json_object(lines_.text()) || !lines_.text().ends_with('}')) return;
@@ -80,7 +80,7 @@ class CsvTable final : public Table {
   /// Delimiters at the end of a line mean nothing, whether the header or the row has more of them.
   void reshape() {
     const auto surplus = cells_.subspan(std::min(cells_.size(), names_.size()));
-    // Cells may be absent from the end, unless the lines before make it likely that this is torn.
+    // Cells may be absent from the end. After many whole lines, a short one was probably cut off.
     constexpr std::size_t lines_for_habit = 10;
     const bool is_short = cells_.size() < least_width_;
     const bool is_torn = is_short && ends_filled_ >= lines_for_habit;

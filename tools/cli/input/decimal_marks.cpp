@@ -33,7 +33,7 @@ std::optional<double> DecimalMarks::read(std::size_t column, const Cell& cell, b
     return cell.with_point ? cell.with_point : cell.with_comma;
   }
   if (is_known(column)) return of(column) == '.' ? cell.with_point : cell.with_comma;
-  // Semicolons are how spreadsheets make room for decimal commas. The other mark is in doubt.
+  // Spreadsheets put semicolons between cells with decimal commas. Any other case is ambiguous.
   if (has_comma != (delimiter_ == ';')) return std::nullopt;
   return has_comma ? cell.with_comma : cell.with_point;
 }

@@ -43,7 +43,7 @@ Features::Features(Reader& reader, const FeatureOptions& options, const ColumnHi
   }
   while (judged_ < reader.names().size()) judge(judged_++);
 
-  // With nothing else to go on, a count is what the user means to watch.
+  // If there is no other column of numbers, the counter must be the sensor that the user means.
   for (Column column = 0;
        open_ && columns_.empty() && options.categories.empty() && column < judged_; ++column) {
     if (objection(column) == "row counter" && !excluded_.contains(column)) {
@@ -225,12 +225,9 @@ void Features::add(Column column, std::string name) {
   names_.push_back(std::move(name));
 }
 
-// Flattened, because the number parser is only quick where it is inlined.
-[[gnu::flatten]] Row Features::read() {
+Row Features::read() {
   reader_->check_row();
-  readings_.resize(columns_.size());
-  for (std::size_t j = 0; j < columns_.size(); ++j) readings_[j] = reader_->reading(columns_[j]);
-  return readings_;
+  return reader_->readings(columns_);
 }
 
 ColumnHistory Features::history() const {

@@ -18,8 +18,7 @@ struct FeatureOptions {
   std::vector<std::string> ignore{};
   /// The input may begin with no feature, since `follow` will be called.
   bool may_come_later = false;
-  std::vector<Column>
-      categories{};  ///< They are features of another sort, which may be all there is.
+  std::vector<Column> categories{};  ///< With any of these, no column of numbers is required.
 };
 
 /// What an earlier run made of its columns.
@@ -87,7 +86,6 @@ class Features {
   bool checked_for_tags_ = true;
   std::set<Column> excluded_;  // By --ignore or by an earlier run.
   std::size_t judged_ = 0;
-  std::vector<double> readings_;
 };
 
 }  // namespace pairstream::cli

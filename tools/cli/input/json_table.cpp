@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -67,7 +68,8 @@ class JsonTable final : public Table {
     values_.assign(known, {});
   }
 
-  /// A list of devices must not become sensors. A wide device shows itself by sending again.
+  /// Refuses a message with very many new fields, such as a list of devices, unless the next
+  /// message has the same ones, as a device with many sensors would.
   void judge_new_fields(std::size_t known) {
     constexpr std::size_t most_at_once = 64;
     const std::size_t added = names_.size() - known;
@@ -103,7 +105,7 @@ class JsonTable final : public Table {
   void read_members(ondemand::value parent, std::size_t depth) {
     if (parent.raw_json_token().starts_with('{')) {
       for (ondemand::field field : parent.get_object()) {
-        const std::string_view name = field.unescaped_key();
+        const std::string_view name = name_of(field);
         read_member(name, field.value(), depth);
       }
     } else {
@@ -114,7 +116,17 @@ class JsonTable final : public Table {
     }
   }
 
-  void read_member(std::string_view name, ondemand::value value, std::size_t depth) {
+  /// Only a name with an escape in it has to be copied.
+  [[gnu::always_inline]] static std::string_view name_of(ondemand::field& field) {
+    const char* first = field.key().raw();
+    const char* last = first;
+    while (*last != '"' && *last != '\\') ++last;
+    return *last == '"' ? std::string_view(first, last) : field.unescaped_key().value();
+  }
+
+  /// Inlined, like `name_of`, so that simdjson's iterators stay in registers.
+  [[gnu::always_inline]] void read_member(std::string_view name, ondemand::value value,
+                                          std::size_t depth) {
     if (depth > max_json_depth) refuse("is nested deeper than", max_json_depth, "levels");
     const std::string_view token = value.raw_json_token();
     if (!token.starts_with('{') && !token.starts_with('[')) {
@@ -138,18 +150,19 @@ class JsonTable final : public Table {
   }
 
   /// Most rows have their fields in the order of the row before, which saves looking them up.
-  std::size_t column_of(std::string_view name) {
+  [[gnu::always_inline]] std::size_t column_of(std::string_view name) {
     if (position_ == order_.size()) order_.emplace_back();
     auto& [path, column] = order_[position_++];
-    if (!column || path.size() != prefix_.size() + name.size() || !path.starts_with(prefix_) ||
-        !path.ends_with(name)) {
-      column = look_up(path.assign(prefix_).append(name));
-    }
+    const bool is_same =
+        column && path.size() == prefix_.size() + name.size() &&
+        std::ranges::equal(prefix_, std::span(path).first(prefix_.size())) &&
+        std::ranges::equal(name, std::span(path).last(name.size()), std::equal_to());
+    if (!is_same) column = look_up(path.assign(prefix_).append(name));
     return *column;
   }
 
   /// An expected column goes to the field of its exact name, or else to the first that folds alike.
-  std::size_t look_up(const std::string& path) {
+  [[gnu::noinline]] std::size_t look_up(const std::string& path) {
     const auto exact = columns_.find(path);
     const auto awaited = expected_.empty() ? expected_.end() : expected_.find(fold(path));
     if (awaited == expected_.end() ||
@@ -168,7 +181,7 @@ class JsonTable final : public Table {
     return names_.size() - 1;
   }
 
-  /// A damaged line must not leave its names behind.
+  /// Removes the columns that a bad line added.
   void forget_columns_from(std::size_t first) {
     if (first == names_.size()) return;
     names_.resize(first);

@@ -27,10 +27,12 @@ class Labels {
 
   /// Empty where there is none. Valid until the reader moves.
   [[nodiscard]] std::string_view time() {
+    if (time_.empty()) return {};
     return time_.size() == 1 ? reader_->text(time_[0]) : joined_time();
   }
   /// Several columns are joined by "/". It is empty if any of them is.
   [[nodiscard]] std::string_view key() {
+    if (key_.empty()) return {};
     return key_.size() == 1 ? reader_->text(key_[0]) : joined_key();
   }
   /// As `key`, but throws InvalidInput if there should be one and the cell is empty.
@@ -59,7 +61,7 @@ class Labels {
   // The last time that was read. The readings of one row, and often the keys, share it.
   std::string last_time_;
   double last_clock_ = missing;
-  int illegible_ = 0;  // Times in a row.
+  int illegible_ = 0;  // Consecutive times that could not be read.
 };
 
 }  // namespace pairstream::cli

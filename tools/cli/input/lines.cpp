@@ -12,7 +12,8 @@
 namespace pairstream::cli {
 namespace {
 
-constexpr std::size_t read_bytes = std::size_t{64} << 10U;  // Fits in cache, and empties a pipe.
+constexpr std::size_t read_bytes = std::size_t{64}
+                                   << 10U;  // Fits in cache, and is what a pipe holds.
 constexpr std::size_t look_ahead_bytes = 4 * read_bytes;
 constexpr std::size_t buffer_bytes = 2 * max_line_bytes + look_ahead_bytes;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -65,7 +66,7 @@ bool Lines::next() {
   start_ = cursor_;
   number_ += 1 + std::exchange(extensions_, 0);
   if (!scan()) return false;
-  // Files that were joined end to end keep their marks.
+  // Files that were concatenated have a byte order mark at each join.
   if (text().starts_with(byte_order_mark)) {
     start_ += byte_order_mark.size();
     length_ -= byte_order_mark.size();

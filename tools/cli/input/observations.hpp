@@ -22,7 +22,7 @@ class Observations {
   /// The reader's row, valid until it moves. Throws InvalidInput for a bad row.
   [[nodiscard]] Observation read();
   /// Why the row's readings were left out, or nothing. A failure or an overhaul still counts when
-  /// the readings that come with it are bad, as a dying machine's may well be.
+  /// the readings that come with it are bad, as a failing machine's often are.
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
   [[nodiscard]] Features& features() { return features_; }

@@ -11,6 +11,7 @@
 #include "errors.hpp"
 #include "input/csv_rows.hpp"
 #include "input/limits.hpp"
+#include "input/short_decimals.hpp"
 #include "input/text.hpp"
 
 namespace pairstream::cli {
@@ -265,7 +266,26 @@ std::string_view Reader::word(Column column) const {
   return missing_values_.is_named(trimmed) ? "" : trimmed;
 }
 
-double Reader::careful_number(Column column, bool takes_text) {
+Row Reader::readings(std::span<const Column> columns) {
+  constexpr std::size_t worth_a_vector = 5;
+  if (columns.size() >= worth_a_vector) {
+    read_short_decimals(table_->cells(), marks_.all(), columns, readings_);
+  } else {
+    readings_.assign(columns.size(), missing);
+  }
+  const std::span<double> values(readings_.data(), columns.size());
+  for (std::size_t j = 0; j < values.size(); ++j) {
+    if (std::isnan(values[j]) || missing_values_.holds(values[j])) values[j] = reading(columns[j]);
+  }
+  return values;
+}
+
+// Flattened, because the number parser is only quick where it is inlined.
+[[gnu::flatten, gnu::noinline]] double Reader::reading(Column column) {
+  return number(column, /*takes_text=*/true);
+}
+
+[[gnu::noinline]] double Reader::careful_number(Column column, bool takes_text) {
   if (text(column).empty()) return missing;
   const Cell cell = read_cell(profile(column).without_unit(text(column)), missing_values_);
   if (cell.kind == Cell::Kind::missing) return missing;
@@ -299,7 +319,7 @@ double Reader::choose_reading(Column column, const Cell& cell) {
   const bool has_comma = text(column).find(',') != std::string_view::npos;
   if (const auto value = marks_.read(column, cell, has_comma)) return *value;
   if (options_.decimal) reject(column, "which does not fit --decimal");
-  // The row's later cells may yet say.
+  // Another cell of this row may show which decimal mark is in use.
   for (Column other = 0; other < columns_.size(); ++other) {
     if (is_number(other))
       std::ignore = marks_.read(other, read_cell(text(other), missing_values_), false);

@@ -70,8 +70,9 @@ class Reader {
       return careful_number(column, takes_text);
     return missing_values_.holds(value) ? missing : value;
   }
-  /// As `number`, but text such as "Comm Fail" is a missing reading, which is counted and named.
-  [[nodiscard]] double reading(Column column) { return number(column, /*takes_text=*/true); }
+  /// As `number` for each column, valid until the next call. Text such as "Comm Fail" is a missing
+  /// reading, which is counted and named.
+  [[nodiscard]] Row readings(std::span<const Column> columns);
   /// As `number`, but gives nothing for text.
   [[nodiscard]] std::optional<double> number_unless_text(Column column);
   /// As a category: without blanks around it, and empty if --missing names it.
@@ -125,6 +126,7 @@ class Reader {
   Column find(std::string_view option, std::string_view name);
   void judge_row();
   [[nodiscard]] bool is_needed(Column column) const;
+  double reading(Column column);
   double careful_number(Column column, bool takes_text);
   double take_text(Column column, bool takes_text);
   double checked_reading(Column column, const Cell& cell);
@@ -150,6 +152,7 @@ class Reader {
   DecimalMarks marks_;
   std::optional<Doubt> doubt_;
   std::string fault_;
+  std::vector<double> readings_;
   std::function<void(std::string_view)> listener_;
   std::vector<std::string> notes_;
   std::uint64_t rows_ = 0;

@@ -20,7 +20,7 @@ struct RoleOptions {
   std::string id{};
   std::string reset{};
   std::string stopped{};
-  std::string failed{};  ///< No column, but the status that means a failure.
+  std::string failed{};  ///< Not a column: the status value that means a failure.
 };
 
 /// All that a command has been told of its input's columns.
@@ -30,7 +30,7 @@ struct ColumnSettings {
   RoleOptions roles{};
   ShaperOptions shape{};
   bool reads_outcomes = true;  ///< Otherwise the target is only kept from being a feature.
-  /// Dates are only read when their meaning matters, so no spelling of them stops any other run.
+  /// Each time must be readable. Otherwise an unknown date format does not stop the run.
   bool needs_clock = false;
   bool wants_clock =
       false;  ///< Times are read if they can be, for history to start afresh at a gap.

@@ -41,7 +41,7 @@ std::size_t ShapedRows::rehearse() {
     try {
       take(count);
     } catch (const InvalidInput&) {
-      continue;  // It is named when its turn comes.
+      continue;  // The bad line is reported when it is read again for use.
     }
   }
   finish(count, /*keep_unfinished=*/!reader_->saw_everything());

@@ -58,7 +58,7 @@ TagLines::TagLines(Reader& reader, const ColumnSettings& settings, std::vector<s
     reader.note("the input is in the order of its tags, so it is sorted by time in memory");
 }
 
-/// As a melted table or a database's export is: the first lines are one tag's, or come too late.
+/// Whether the file is in order of tag and not of time, as a melted table or an export often is.
 bool TagLines::is_sorted_by_tag(const ColumnSettings& settings) const {
   std::optional<Reader> sample = reader_->sample_of_file();
   if (!sample) return false;
@@ -74,7 +74,7 @@ bool TagLines::is_sorted_by_tag(const ColumnSettings& settings) const {
     try {
       lines.take(use);
     } catch (const InvalidInput&) {
-      continue;  // It is named when its turn comes.
+      continue;  // The bad line is reported when it is read again for use.
     }
   }
   constexpr std::uint64_t many = 16;

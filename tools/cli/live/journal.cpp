@@ -22,7 +22,7 @@ namespace {
 constexpr std::string_view journal_word = "pairstream-journal-1";
 constexpr std::string_view line_ends = "\r\n";
 
-/// Reads as the pipe did, which had not ended, so that the same rules choose the columns.
+/// Acts as a pipe that has not ended, so that the columns are chosen as they were in the first run.
 class BacklogSource final : public Source {
  public:
   explicit BacklogSource(std::string text) : text_(std::move(text)) {}

@@ -20,7 +20,7 @@ namespace pairstream::cli {
 /// and then the lines. The top lets a part be read alone, in the layout that the input had.
 class Journal {
  public:
-  /// Past this, the part asks for a checkpoint.
+  /// A part that grows past this size forces a checkpoint.
   static constexpr std::uint64_t part_bytes = std::uint64_t{64} << 20U;
 
   /// The state's lock must be held.
@@ -38,17 +38,17 @@ class Journal {
 
   /// The lines of `source`, each given only once it is in the journal. `this` must outlive it.
   [[nodiscard]] std::unique_ptr<Source> record(std::unique_ptr<Source> source);
-  /// Keeps what the source still holds, once a signal has asked for a stop.
+  /// After a stop signal: writes what is left in the pipe to the journal.
   void drain();
-  /// The reader is at its first row. Only the first call counts.
+  /// Remembers the header and the reader's row, to begin each part with. Later calls do nothing.
   void note_first_row(const Reader& reader);
   /// Between lines: those from now on follow a checkpoint with this progress.
   void begin_part(std::uint64_t progress);
-  /// That checkpoint is on the disk.
+  /// Call this once that checkpoint is on the disk.
   void drop_earlier_parts();
   /// Drops every part, since a checkpoint with this progress is on the disk.
   void restart(std::uint64_t progress);
-  /// Waits for the disk, if it has not lately.
+  /// Syncs the part to the disk, at most once a second.
   void sync_if_due();
 
   [[nodiscard]] std::uint64_t part_size() const { return part_size_; }

@@ -60,7 +60,7 @@ void recover(std::optional<Stream>& stream, const StreamSettings& settings, Outl
 }
 
 InputOptions live_input(const StreamSettings& settings, Outlets& outlets) {
-  if (outlets.broker() == nullptr && !settings.keeps_journal()) return settings.input;
+  if (outlets.broker() == nullptr && !outlets.keeps_journal()) return settings.input;
   return decoded(settings, [&](PauseHandler on_pause) {
     const InputOptions& input = settings.input;
     MqttSession* broker = outlets.broker();
@@ -68,8 +68,8 @@ InputOptions live_input(const StreamSettings& settings, Outlets& outlets) {
                       ? broker->lines(std::move(on_pause), settings.labels.time == "arrived")
                       : file_source(input.path, std::move(on_pause));
     if (!input.encoding.empty()) source = utf8_source(std::move(source), input.encoding);
-    return settings.keeps_journal() ? outlets.journal()->record(std::move(source))
-                                    : std::move(source);
+    return outlets.keeps_journal() ? outlets.journal()->record(std::move(source))
+                                   : std::move(source);
   });
 }
 

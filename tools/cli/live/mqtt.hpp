@@ -34,8 +34,8 @@ struct MqttOptions {
 
 /// A lasting session with a broker, at QoS 1, which reconnects for as long as it takes.
 ///
-/// It works only within its own calls. A message is acknowledged in the call after the one that
-/// gave it, so that whoever reads can first put it somewhere safe.
+/// It has no thread, and uses the network only during its calls. A message is acknowledged in the
+/// read after the one that returned it, so that the caller can first write it to the journal.
 class MqttSession {
  public:
   /// Checks the options and connects to nothing. `state` names the session, unless the options do.
@@ -73,9 +73,9 @@ class MqttSession {
   int port_;
   std::unique_ptr<mosquitto, void (*)(mosquitto*)> client_;
   std::string arrived_;
-  std::string refusal_;         ///< Why the broker will not have us, which no retry can mend.
-  std::string complaint_;       ///< The library's last, which says more than its error codes do.
-  std::size_t unanswered_ = 0;  ///< Subscriptions.
+  std::string refusal_;         ///< Why the broker refused, if trying again cannot help.
+  std::string complaint_;       ///< libmosquitto's logged errors, which say more than its codes.
+  std::size_t unanswered_ = 0;  ///< Subscriptions that the broker has yet to confirm.
   bool stamped_ = false;
   bool linked_ = false;
   bool ever_accepted_ = false;

@@ -56,7 +56,7 @@ void Tally::count_bad_row(std::uint64_t row, std::uint64_t line, std::string_vie
 void Tally::show_progress(const Pause& pause) {
   if (Clock::now() < next_progress_) return;
   next_progress_ = Clock::now() + progress_interval;
-  // Rows that scroll past on the same terminal are progress enough.
+  // No progress line is needed while the rows themselves go to the terminal.
   if (clear_line().empty() || isatty(STDOUT_FILENO) != 0) return;
   const std::string share =
       std::isnan(pause.done) ? "" : fmt::format("{:.0f}%, ", 100 * std::min(pause.done, 1.0));

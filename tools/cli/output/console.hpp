@@ -28,12 +28,12 @@ class Tally {
  public:
   Tally();
 
-  /// Where a line is no row, such as "reading".
+  /// Sets the word for what a line holds, such as "reading", if that is not a row.
   void count_as(std::string_view noun) { noun_ = noun; }
   void count_row() { ++rows_; }
   /// For a row that has been counted. After the first hundred, one is named each second at most.
   void count_bad_row(std::uint64_t row, std::uint64_t line, std::string_view cause);
-  /// The same for a line that is no row.
+  /// The same for a line that gets no row number.
   void count_bad_line(std::uint64_t line, std::string_view cause) { count_bad_row(0, line, cause); }
   void show_progress(const Pause& pause);
 

@@ -13,10 +13,13 @@
 #include "errors.hpp"
 #include "input/cells.hpp"
 #include "input/text.hpp"
+#include "output/decimal.hpp"
 #include "signals.hpp"
 
 namespace pairstream::cli {
 namespace {
+
+constexpr std::size_t full_bytes = std::size_t{60} << 10U;  // Just under what a pipe holds.
 
 bool is_formula(std::string_view text) {
   if (text.empty() || is_digit(text[0])) return false;
@@ -28,12 +31,11 @@ bool is_formula(std::string_view text) {
   return !read_plain_number(text.substr(text[0] == '+' ? 1 : 0), '.', number);
 }
 
-/// Straight into the buffer, which is quicker than through a growing iterator.
-template <class Number>
-void append_number(fmt::memory_buffer& buffer, Number value) {
-  constexpr std::size_t longest = 32;
-  buffer.reserve(buffer.size() + longest);
-  buffer.resize(fmt::format_to(buffer.end(), FMT_COMPILE("{}"), value) - buffer.begin());
+/// Lets `write` fill the end of the buffer, which is quicker than a growing iterator.
+template <class Write>
+void append_number(fmt::memory_buffer& buffer, const Write& write) {
+  buffer.reserve(buffer.size() + decimal_room);
+  buffer.resize(write(buffer.end()) - buffer.begin());
 }
 
 bool ends_within_a_line(const std::string& path) {
@@ -90,18 +92,18 @@ Output& Output::text(std::string_view value) {
 
 Output& Output::number(double value) {
   begin_cell();
-  if (!std::isnan(value)) append_number(buffer_, value);
+  if (!std::isnan(value))
+    append_number(buffer_, [&](char* out) { return write_decimal(out, value); });
   return *this;
 }
 
 Output& Output::count(std::uint64_t value) {
   begin_cell();
-  append_number(buffer_, value);
+  append_number(buffer_, [&](char* out) { return fmt::format_to(out, FMT_COMPILE("{}"), value); });
   return *this;
 }
 
 void Output::end_row() {
-  constexpr std::size_t full = std::size_t{60} << 10U;  // Just under what a pipe holds.
   in_row_ = false;
   if (listener_) {
     listener_({buffer_.data(), buffer_.size()});
@@ -109,12 +111,22 @@ void Output::end_row() {
     return;
   }
   buffer_.push_back('\n');
-  if (buffer_.size() >= full) flush();
+  if (file_ && buffer_.size() >= full_bytes) flush();
 }
 
 void Output::line(std::string_view content) {
   buffer_.append(content);
   end_row();
+}
+
+void Output::take_lines(fmt::memory_buffer& lines) {
+  lines.append(buffer_);
+  buffer_.clear();
+}
+
+void Output::lines(const fmt::memory_buffer& lines) {
+  buffer_.append(lines);
+  if (buffer_.size() >= full_bytes) flush();
 }
 
 void Output::flush() {

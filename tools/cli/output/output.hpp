@@ -21,6 +21,8 @@ class Output {
   /// These two add to a file on a fresh line.
   [[nodiscard]] static Output standard();
   [[nodiscard]] static Output appending(const std::string& path);
+  /// Keeps its lines in memory, for `take_lines`.
+  Output() = default;
   /// Gives each line to `listener` as soon as it ends.
   explicit Output(Listener listener) : listener_(std::move(listener)) {}
 
@@ -33,6 +35,9 @@ class Output {
 
   /// A whole line, as it is.
   void line(std::string_view content);
+  /// These two carry whole lines from one Output to another.
+  void take_lines(fmt::memory_buffer& lines);
+  void lines(const fmt::memory_buffer& lines);
 
   /// What has been written so far also opens each file that `reopen` finds empty.
   void end_header(bool shown);

@@ -6,6 +6,27 @@
 #include "fields/text.hpp"
 
 namespace pairstream::cli {
+namespace {
+
+[[gnu::noinline]] std::string list_cell(const std::vector<std::size_t>& positions,
+                                        std::span<const std::string> sensors) {
+  std::vector<std::string_view> names;
+  names.reserve(positions.size());
+  for (const std::size_t j : positions) names.push_back(sensors[j]);
+  return fmt::to_string(fmt::join(names, ";"));
+}
+
+[[gnu::noinline]] std::string list_cell(const std::vector<double>& shares,
+                                        std::span<const std::string> sensors) {
+  std::vector<std::string> named;
+  named.reserve(shares.size());
+  for (std::size_t j = 0; j < shares.size(); ++j) {
+    named.push_back(fmt::format("{}={:.6g}", sensors[j], shares[j]));
+  }
+  return fmt::to_string(fmt::join(named, ";"));
+}
+
+}  // namespace
 
 bool asks_for(const std::vector<std::string>& with, std::string_view output) {
   return std::ranges::any_of(with, [&](const std::string& list) {
@@ -40,7 +61,7 @@ ScoreLines::ScoreLines(Output& output, const std::vector<std::string>& first,
   for (const std::string& list : with) {
     parse_named("--with", list, names);
     if (std::ranges::count(names, "time_left") > 0) {
-      // A median alone would pass for a promise.
+      // The interval always comes too, since a median alone looks more certain than it is.
       std::erase_if(names, [](const std::string& name) {
         return name == "time_left_lower" || name == "time_left_upper";
       });
@@ -55,18 +76,19 @@ ScoreLines::ScoreLines(Output& output, const std::vector<std::string>& first,
   output_.end_row();
 }
 
-void ScoreLines::find_columns(Reader& reader) {
-  columns_.clear();
+PassedColumns ScoreLines::find_columns(Reader& reader) const {
+  std::vector<Column> columns;
   for (const std::string& name : column_names_) {
     if (!labels_->tag.empty()) {
       throw InvalidOptions("--with: " + name +
                            " is no output, and rows made from tags have no cells to pass on");
     }
-    columns_.push_back(reader.find_all("--with", {&name, 1}).at(0));
+    columns.push_back(reader.find_all("--with", {&name, 1}).at(0));
   }
+  return PassedColumns(std::move(columns));
 }
 
-std::span<const std::string_view> ScoreLines::passed(const Reader& reader) {
+std::span<const std::string_view> PassedColumns::cells(const Reader& reader) {
   cells_.clear();
   for (const Column column : columns_) {
     cells_.push_back(reader.malformed() ? "" : reader.text(column));
@@ -90,25 +112,16 @@ void ScoreLines::write(const Step& step, const Observation& row,
   output_.end_row();
 }
 
-void ScoreLines::write_output(StepOutput field, const Step& step,
-                              std::span<const std::string> sensors) {
+// Flattened, so that the search for the field becomes a few comparisons.
+[[gnu::flatten]] void ScoreLines::write_output(StepOutput field, const Step& step,
+                                               std::span<const std::string> sensors) {
   field.visit(step, [&]<class T>(const T& value) {
     if constexpr (std::floating_point<T>) {
       output_.number(value);
     } else if constexpr (std::integral<T>) {
       output_.count(value);
-    } else if constexpr (std::same_as<T, std::vector<std::size_t>>) {
-      std::vector<std::string_view> names;
-      names.reserve(value.size());
-      for (const std::size_t j : value) names.push_back(sensors[j]);
-      output_.text(fmt::to_string(fmt::join(names, ";")));
-    } else if constexpr (std::same_as<T, std::vector<double>>) {
-      std::vector<std::string> named;
-      named.reserve(value.size());
-      for (std::size_t j = 0; j < value.size(); ++j) {
-        named.push_back(fmt::format("{}={:.6g}", sensors[j], value[j]));
-      }
-      output_.text(fmt::to_string(fmt::join(named, ";")));
+    } else if constexpr (requires { value.front(); }) {
+      output_.text(list_cell(value, sensors));
     } else {
       output_.text(value ? std::string_view(sensors[*value]) : "");
     }

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "fields/outputs.hpp"
@@ -25,6 +26,19 @@ inline TableWriter& write_labels(TableWriter& output, const LabelOptions& labels
 /// `options`, set to give the outputs that --with names. Throws InvalidOptions if they cannot.
 [[nodiscard]] PipelineOptions giving(const std::vector<std::string>& with, PipelineOptions options);
 
+/// The columns of the input that --with copies to the output.
+class PassedColumns {
+ public:
+  explicit PassedColumns(std::vector<Column> columns = {}) : columns_(std::move(columns)) {}
+
+  /// Of the reader's row, valid until it moves.
+  [[nodiscard]] std::span<const std::string_view> cells(const Reader& reader);
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::string_view> cells_;
+};
+
 /// A line for each row: some outputs of its Step, its time and key, and then what --with names,
 /// which are more outputs or else columns of the input.
 class ScoreLines {
@@ -34,9 +48,7 @@ class ScoreLines {
              const std::vector<std::string>& with = {}, bool shows_header = true);
 
   /// Throws InvalidOptions for a name that is neither an output nor a column.
-  void find_columns(Reader& reader);
-  /// The cells to pass through from the reader's row, valid until it moves.
-  [[nodiscard]] std::span<const std::string_view> passed(const Reader& reader);
+  [[nodiscard]] PassedColumns find_columns(Reader& reader) const;
   /// `sensors` are the stream's columns.
   void write(const Step& step, const Observation& row, std::span<const std::string_view> passed,
              std::span<const std::string> sensors = {});
@@ -49,8 +61,6 @@ class ScoreLines {
   std::vector<StepOutput> first_;
   std::vector<std::optional<StepOutput>> later_;  ///< Empty for a column of the input.
   std::vector<std::string> column_names_;
-  std::vector<Column> columns_;
-  std::vector<std::string_view> cells_;
 };
 
 }  // namespace pairstream::cli

@@ -1,9 +1,11 @@
 #include "output/table_writer.hpp"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "input/text.hpp"
+#include "output/decimal.hpp"
 
 namespace pairstream::cli {
 
@@ -19,10 +21,12 @@ TableWriter& TableWriter::text(std::string_view value) {
 }
 
 TableWriter& TableWriter::number(double value) {
-  if (is_json_) {
-    add_member(std::isfinite(value) ? fmt::to_string(value) : "null");
-  } else {
+  if (!is_json_) {
     output_->number(value);
+  } else if (std::array<char, decimal_room> text{}; std::isfinite(value)) {
+    add_member({text.data(), write_decimal(text.data(), value)});
+  } else {
+    add_member("null");
   }
   return *this;
 }

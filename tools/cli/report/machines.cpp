@@ -9,9 +9,9 @@ namespace {
 constexpr std::size_t machine_spans = 96;
 constexpr std::size_t most_machine_bytes = std::size_t{64} << 20U;
 constexpr double concern_rows = 8;
-/// A machine takes another's place only if it is of so much more concern.
+/// A machine replaces another only if its `concern` is higher by this much.
 constexpr double concern_margin = 0.3;
-/// An anomaly score of this is of middling concern.
+/// The anomaly score at which `concern` is a half.
 constexpr double unusual_score = 2;
 
 double concern_of(const Step& step) {

@@ -12,13 +12,13 @@
 namespace pairstream::cli {
 
 /// The charts of each machine's present life, in bounded memory. Where there are too many machines,
-/// those that have ended or look healthy give way to those that do not.
+/// those that have ended or look healthy are dropped first.
 class Machines {
  public:
   struct Machine {
     std::string key;
     Charts charts;
-    double concern = 0;  ///< From 0 to 1, over its last few rows.
+    double concern = 0;  ///< How unhealthy its last few rows look, from 0 to 1.
     bool ended = false;
     std::optional<std::size_t> blamed{};  ///< The column, in its last unusual row.
   };

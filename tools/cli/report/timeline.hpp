@@ -11,7 +11,8 @@
 
 namespace pairstream::cli {
 
-/// The least, mean and greatest of some values, so that a spike survives any thinning.
+/// The least, mean and greatest of some values, so that a spike stays visible when spans are
+/// merged.
 struct Band {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();

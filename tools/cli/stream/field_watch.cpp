@@ -42,7 +42,7 @@ std::vector<FieldChange> FieldWatch::update() {
     const bool is_new = !field.known && !first_row_ && !reader_->is_claimed(column);
     const bool is_back = field.known && field.gap >= field.patience;
     if (is_new || is_back) changes.push_back({reader_->names()[column], true});
-    // The wait for a first late label or status says how rare they are.
+    // A label or a status may be rare, so the wait for its first value counts as a gap too.
     if (!is_new) field.patience = std::max(field.patience, gaps_of_patience * field.gap);
     field.known = true;
     field.gap = 0;

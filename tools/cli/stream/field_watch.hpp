@@ -21,7 +21,7 @@ struct FieldChange {
 /// Notices when the fields of JSON rows come and go, whether or not they are sensors.
 class FieldWatch {
  public:
-  /// The fields of `history` are no news. Without any, neither are those of the first row.
+  /// The fields of `history` raise no event. If it has none, those of the first row raise none.
   FieldWatch(const Reader& reader, const ColumnHistory& history);
 
   /// Looks at the reader's row, which must be well formed.

@@ -1,12 +1,26 @@
 #include "stream/outlets.hpp"
 
+#include <filesystem>
+
 #include "pairstream/json.hpp"
 #include "signals.hpp"
 
 namespace pairstream::cli {
+namespace {
+
+bool reads_a_file(const StreamSettings& settings) {
+  const std::string& path = settings.input.path;
+  std::error_code unknown;
+  return settings.mqtt.broker.empty() &&
+         std::filesystem::is_regular_file(path == "-" ? "/dev/stdin" : path, unknown);
+}
+
+}  // namespace
 
 Outlets::Outlets(const StreamSettings& settings)
-    : settings_(&settings), saves_(Pace::Seconds(settings.checkpoint_seconds)) {
+    : settings_(&settings),
+      keeps_journal_(!settings.state.empty() && !settings.no_journal && !reads_a_file(settings)),
+      saves_(Pace::Seconds(settings.checkpoint_seconds)) {
   if (!settings.mqtt.broker.empty())
     broker_ = std::make_unique<MqttSession>(settings.mqtt, settings.state);
   if (!settings.state.empty()) saver_ = std::make_unique<Saver>(settings.state);
@@ -91,14 +105,15 @@ void Outlets::watch_over(Stream* stream) {
 
 void Outlets::publish_metrics(const Stream* stream) {
   const StreamCounts counts = stream != nullptr ? stream->counts() : StreamCounts();
-  if (!first_counts_) first_counts_ = counts;
   // With no journal, a crash would take the counters back to the checkpoint's.
-  const bool lags = saver_ && !settings_->keeps_journal();
-  const StreamCounts lasting = lags ? saver_->saved_counts().value_or(*first_counts_) : counts;
+  const bool lags = saver_ && !keeps_journal_;
+  const StreamCounts lasting = lags ? saver_->saved_counts().value_or(first_counts_) : counts;
   scrapes_.run_if_due(1 + counts.rows + counts.replayed + lasting.rows + stale_events_, [&] {
     StreamSummary summary = stream != nullptr ? stream->summary() : StreamSummary();
     summary.counts = lasting;
-    summary.counts.replayed = counts.replayed;
+    // No checkpoint has this count, so it starts from zero, which Prometheus takes for a restart.
+    // The replays in the journal were counted by the process that wrote it.
+    summary.counts.replayed = counts.replayed - first_counts_.replayed;
     metrics_->publish(summary);
   });
   if (saver_) metrics_->publish_checkpoint(saver_->saved_at());

@@ -39,6 +39,10 @@ class Outlets {
   [[nodiscard]] Report* report() { return report_.get(); }
   [[nodiscard]] Journal* journal() { return saver_ ? &saver_->journal() : nullptr; }
   [[nodiscard]] MqttSession* broker() { return broker_.get(); }
+  /// Whether there is a state, and input that could not be read again.
+  [[nodiscard]] bool keeps_journal() const { return keeps_journal_; }
+  /// Sets where the metrics start, once the checkpoint and the journal have been taken in.
+  void resume_from(const Stream& stream) { first_counts_ = stream.counts(); }
   void write_event(std::string_view json);
 
   void flush();
@@ -56,6 +60,7 @@ class Outlets {
   [[nodiscard]] std::vector<Output*> files();
 
   const StreamSettings* settings_;
+  bool keeps_journal_;
   std::unique_ptr<MqttSession> broker_;
   std::unique_ptr<Saver> saver_;
   Output standard_ = Output::standard();
@@ -66,7 +71,7 @@ class Outlets {
   std::vector<ScoreLines> scores_;
   std::optional<SilenceTimer> silence_;
   std::uint64_t stale_events_ = 0;
-  std::optional<StreamCounts> first_counts_;
+  StreamCounts first_counts_;
   std::unique_ptr<Report> report_;
   std::unique_ptr<Metrics> metrics_;
   Pace saves_;

@@ -25,7 +25,7 @@ Rename parse_rename(const std::string& text, const Names& saved, const NameIndex
     if (const auto from = index.find(text.substr(0, at))) return {saved[*from], to};
     if (const auto found = index.find(to)) done_before = {saved[*found], saved[*found]};
   }
-  // A service is restarted with the arguments that it had.
+  // A service restarts with the same arguments, so a rename that was already made is accepted.
   if (done_before) return *done_before;
   throw InvalidOptions(fmt::format("--rename: {} is not OLD=NEW, with OLD one of {}", quote(text),
                                    quote_all(saved)));

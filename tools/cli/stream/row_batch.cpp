@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
-#include "pairstream/errors.hpp"
-
 namespace pairstream::cli {
+
+// With room for the row that takes it past the limit, a batch seldom allocates.
+RowBatch::RowBatch() : room_(new std::byte[2 * most_bytes]), memory_(room_.get(), 2 * most_bytes) {
+  entries_.reserve(most_rows);
+}
 
 template <class T>
 std::span<T> RowBatch::keep(std::span<const T> values) {
@@ -24,15 +27,19 @@ std::span<const std::string_view> RowBatch::keep_texts(std::span<const std::stri
   return kept;
 }
 
-void RowBatch::add(const Observation& observation, std::uint64_t line, std::string_view fault,
-                   std::string_view raw) {
-  Entry& entry = entries_.emplace_back(Entry{observation, line, fault, raw, {}});
+[[gnu::flatten]] void RowBatch::add(const Observation& observation, std::uint64_t line,
+                                    std::string_view fault, std::string_view raw) {
+  Entry& entry = entries_.emplace_back(observation, line);
   Observation& kept = entry.observation;
-  kept.readings = keep(kept.readings);
+  kept.readings = keep(observation.readings);
+  const bool all_fresh = observation.fresh.data() == observation.readings.data();
+  kept.fresh = all_fresh ? kept.readings : keep(observation.fresh);
   if (!kept.words.empty()) kept.words = keep_texts(kept.words);
-  for (std::string_view* text : {&kept.key, &kept.time, &kept.id, &entry.fault, &entry.raw}) {
-    if (!text->empty()) *text = keep_text(*text);
-  }
+  kept.key = keep_text(observation.key);
+  kept.time = keep_text(observation.time);
+  kept.id = keep_text(observation.id);
+  entry.fault = keep_text(fault);
+  entry.raw = keep_text(raw);
 }
 
 void RowBatch::add(const Reading& reading, std::uint64_t line) {
@@ -45,60 +52,20 @@ void RowBatch::pass(std::span<const std::string_view> cells) {
   if (!cells.empty()) entries_.back().passed = keep_texts(cells);
 }
 
-void RowBatch::run(Stream& stream, Report* report) {
-  for (auto& [observation, line, fault, raw, step, passed] : entries_) {
-    try {
-      step = raw.empty() ? stream.update(observation) : stream.reject(raw, observation.key);
-    } catch (const InvalidInput& error) {
-      fault = keep_text(error.what());
-      step = stream.reject(fault, observation.key);
-    }
-    if (report != nullptr && !step.replayed) report->add_row(stream, observation, step);
-  }
-  run_readings(stream, report);
-  if (schema_.columns != stream.schema().columns || schema_.target != stream.schema().target)
-    schema_ = stream.schema();
-}
-
-void RowBatch::run_readings(Stream& stream, Report* report) {
-  for (const auto& [reading, line] : readings_) {
-    try {
-      add_rows(stream.update_tag(reading), stream, report);
-    } catch (const InvalidInput& error) {
-      refusals_.emplace_back(line, keep_text(error.what()));
-    }
-  }
-  if (finishes_rows_) add_rows(stream.finish_rows(), stream, report);
-}
-
-void RowBatch::add_rows(std::vector<RowStep> rows, const Stream& stream, Report* report) {
-  for (RowStep& row : rows) {
-    const Observation labels{.key = keep_text(row.key), .time = keep_text(row.time)};
-    if (report != nullptr) {
-      if (row.readings.size() != schema_.columns.size() && !row.readings.empty())
-        report->set_columns(stream.schema().columns);
-      row.readings.resize(row.readings.empty() ? 0 : stream.dimension(), missing);
-      report->add_row(stream, {.readings = row.readings, .key = labels.key, .time = labels.time},
-                      row);
-    }
-    entries_.push_back({labels, 0, {}, {}, std::move(row)});
-  }
+void RowBatch::prefetch_after(const Entry& entry) const {
+  constexpr std::ptrdiff_t ahead = 4;
+  constexpr std::size_t cache_line = 64;
+  if (&entries_.back() - &entry < ahead) return;
+  const auto* later = reinterpret_cast<const char*>(&entry + ahead);
+  for (std::size_t at = 0; at < sizeof(Entry); at += cache_line) __builtin_prefetch(later + at);
+  __builtin_prefetch((&entry + ahead / 2)->observation.readings.data());
 }
 
 void RowBatch::clear() {
   entries_.clear();
   readings_.clear();
-  refusals_.clear();
-  finishes_rows_ = false;
   memory_.release();
   bytes_ = 0;
-}
-
-bool RowBatch::full() const {
-  // About a millisecond of work, against the microseconds that it takes to wake a thread.
-  constexpr std::size_t most_rows = 2048;
-  constexpr std::size_t most_bytes = std::size_t{256} << 10U;
-  return entries_.size() + readings_.size() >= most_rows || bytes_ >= most_bytes;
 }
 
 }  // namespace pairstream::cli

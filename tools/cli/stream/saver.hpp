@@ -14,7 +14,7 @@ namespace pairstream::cli {
 /// A number that grows with each row and each single reading that a stream takes.
 [[nodiscard]] std::uint64_t progress_of(const Stream& stream);
 
-/// Holds the state file's lock, writes checkpoints beside the stream and not in its way, and keeps
+/// Holds the state file's lock, writes checkpoints on a thread of their own, and keeps
 /// the journal in step with them.
 class Saver {
  public:

@@ -76,9 +76,9 @@ void declare_files(Arguments& arguments, StreamSettings& settings) {
   arguments.option("--baseline", "F", settings.baseline,
                    "Known-good rows, to learn as normal first");
   arguments.option("--events", "F", settings.events, "Append the events to F as JSON Lines");
-  if (!settings.learns) {
-    arguments.option("--scores", "F", settings.scores, "Append each row's anomaly score to F");
-  }
+  arguments.option("--scores", "F", settings.scores,
+                   settings.learns ? "Append the scores to F, in place of standard output"
+                                   : "Append each row's anomaly score to F");
   arguments.option("--silent-after", "SECONDS", settings.silent_seconds,
                    "A key, or the feed, from which nothing arrives for so long is stale");
   arguments.option("--report", "F.html", settings.report, "Write a page of charts");
@@ -96,7 +96,7 @@ bool is_same_file(const std::string& first, const std::string& second) {
   return fs::absolute(first).lexically_normal() == fs::absolute(second).lexically_normal();
 }
 
-/// One slip of the shell's completion would otherwise overwrite the data or the model.
+/// One mistyped name would otherwise overwrite the data or the model.
 void require_distinct_files(const StreamSettings& settings) {
   const std::string& input = settings.input.path;
   const std::array<std::pair<std::string_view, std::string>, 5> files{
@@ -141,15 +141,8 @@ void StreamSettings::follow_topics() {
   if (!labels.tag.empty() && labels.time.empty()) labels.time = "arrived";
 }
 
-bool StreamSettings::keeps_journal() const {
-  std::error_code unknown;
-  const bool is_file =
-      std::filesystem::is_regular_file(input.path == "-" ? "/dev/stdin" : input.path, unknown);
-  return !state.empty() && !no_journal && !(is_file && mqtt.broker.empty());
-}
-
 void StreamSettings::validate() const {
-  const bool resumes = std::filesystem::exists(state);  // It then supplies what is left out.
+  const bool resumes = std::filesystem::exists(state);  // The checkpoint supplies what is left out.
   if (learns && roles.target.empty() && roles.status.empty() && !resumes) {
     throw InvalidOptions("run needs --target COL or --status COL; with neither, use watch");
   }

@@ -51,8 +51,6 @@ struct StreamSettings {
   /// Takes the roles that were left out from `note`, and records them all there.
   void agree_on_roles(StateNote& note);
 
-  /// Whether there is a state, and input that could not be read again.
-  [[nodiscard]] bool keeps_journal() const;
   [[nodiscard]] PipelineOptions applied_to(PipelineOptions options) const;
   [[nodiscard]] FleetOptions applied_to(FleetOptions options) const;
   /// How to read the input of a stream with these options.

@@ -25,8 +25,8 @@ StreamFeed::StreamFeed(const StreamSettings& settings, RowLoop& loop, std::optio
         if (batches_.filling().full()) batches_.hand_over();
       }),
       stream_(begin_stream(saved)),
-      batches_([this](RowBatch& batch) { batch.run(stream_, outlets_->report()); },
-               [this](const RowBatch& batch) { write_rows(batch); }) {
+      batches_([this](StreamBatch& batch) { batch.run(stream_, outlets_->report()); },
+               [this](const StreamBatch& batch) { write_rows(batch); }) {
   std::vector<StreamEvent> changes;
   if (saved) {
     const bool may_come_and_go = tags_ || reader_->is_json();
@@ -37,7 +37,7 @@ StreamFeed::StreamFeed(const StreamSettings& settings, RowLoop& loop, std::optio
     stream_.name_tags(tags_->shape().target_tag, tags_->shape().status_tag);
     tally_->count_as("reading");
   }
-  for (ScoreLines& lines : outlets_->scores()) lines.find_columns(*reader_);
+  if (!settings.with.empty()) passed_ = outlets_->scores()[0].find_columns(*reader_);
   if (rows_ && reader_->is_json()) fields_.emplace(*reader_, history_);
   describe_input(*reader_, rows_ ? &rows_->features() : nullptr);
   if (!saved && !settings.baseline.empty()) learn_baseline(stream_, settings);
@@ -89,7 +89,7 @@ void StreamFeed::take_row() {
     batches_.filling().add({.key = rows_->labels().key(), .time = rows_->labels().time()},
                            reader_->line(), error.what(), reader_->raw());
   }
-  if (!settings_->with.empty()) batches_.filling().pass(outlets_->scores()[0].passed(*reader_));
+  if (!settings_->with.empty()) batches_.filling().pass(passed_.cells(*reader_));
   if (well_formed && fields_) announce(fields_->update());
   if (batches_.filling().full()) batches_.hand_over();
 }
@@ -129,9 +129,11 @@ void StreamFeed::finish() {
   outlets_->finish(stream_);
 }
 
-void StreamFeed::write_rows(const RowBatch& batch) {
+void StreamFeed::write_rows(const StreamBatch& batch) {
   for (const auto& [line, cause] : batch.refusals()) tally_->count_bad_line(line, cause);
-  for (const auto& [observation, line, fault, raw, step, passed] : batch.entries()) {
+  for (std::size_t i = 0; i < batch.steps().size(); ++i) {
+    const auto& [observation, line, fault, raw, passed] = batch.entries()[i];
+    const Step& step = batch.steps()[i];
     last_row_ = step.row;
     if (step.replayed) continue;
     if (!fault.empty()) tally_->count_bad_row(step.row, line, fault);

@@ -11,6 +11,7 @@
 #include "stream/batch_ring.hpp"
 #include "stream/field_watch.hpp"
 #include "stream/outlets.hpp"
+#include "stream/stream_batch.hpp"
 
 namespace pairstream::cli {
 
@@ -37,7 +38,7 @@ class StreamFeed final : public Feed {
   void take_row();
   void take_reading();
   void note_state();
-  void write_rows(const RowBatch& batch);
+  void write_rows(const StreamBatch& batch);
   void write_events(std::span<const StreamEvent> events, const Schema& schema);
   void show_columns(std::span<const StreamEvent> changes);
   void announce(std::span<const FieldChange> changes);
@@ -50,11 +51,12 @@ class StreamFeed final : public Feed {
   std::unique_ptr<Observations> rows_;  // One of these two reads the lines.
   std::unique_ptr<TagLines> tags_;
   TagLines::Use add_reading_;
+  PassedColumns passed_;
   // On a cache line of its own: the second thread reads it for each row, while this one writes.
   alignas(64) Stream stream_;
   alignas(64) std::optional<FieldWatch> fields_;
-  std::uint64_t last_row_ = 0;  // Of the last row written; zero if that was a replay.
-  BatchRing batches_;           // Last, so that its thread ends before what it uses does.
+  std::uint64_t last_row_ = 0;      // Of the last row written; zero if that was a replay.
+  BatchRing<StreamBatch> batches_;  // Last, so that its thread ends before what it uses does.
 };
 
 }  // namespace pairstream::cli

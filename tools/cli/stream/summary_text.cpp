@@ -37,7 +37,7 @@ std::string history_line(const HistorySummary& history) {
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
-/// Only what has happened at all.
+/// Lists only the counts that are not zero.
 std::string rows_line(const StreamSummary& summary) {
   const StreamCounts& counts = summary.counts;
   std::vector<std::string> parts;
