@@ -6,7 +6,7 @@ import random
 import re
 import shutil
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 from broker import PATH, free_port, serving
@@ -51,6 +51,18 @@ def metrics_url(live):
     return re.search(r"http://\S+", live.line("err"))[0]
 
 
+@contextmanager
+def prometheus_on(url, folder):
+    """Scrapes `url` by the page's recipes, but more often. Yields a function that asks its API."""
+    web = f"127.0.0.1:{free_port()}"
+    config = recipe("prometheus.yml").replace("127.0.0.1:9464", url.split("/")[2])
+    (folder / "prometheus.yml").write_text(config.replace("15s", "200ms"))
+    (folder / "pairstream.rules.yml").write_text(recipe("pairstream.rules.yml"))
+    flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data"]
+    with running(["prometheus", *flags, f"--web.listen-address={web}"], cwd=folder):
+        yield lambda path: json.loads(get(f"http://{web}/api/v1/{path}") or "{}").get("data", {})
+
+
 @needs("mosquitto")
 def test_rows_published_while_the_service_is_down_or_twice_are_learned_once(pump, tmp_path):
     (tmp_path / "rank-pumps.sh").write_text(recipe("rank-pumps.sh"))
@@ -83,28 +95,15 @@ def test_rows_published_while_the_service_is_down_or_twice_are_learned_once(pump
 
 @needs("prometheus")
 def test_prometheus_scrapes_the_metrics_and_loads_the_alerts(pump, state, tmp_path):
-    web = f"127.0.0.1:{free_port()}"
-
-    def ask(path):
-        return json.loads(get(f"http://{web}/api/v1/{path}") or "{}").get("data", {})
-
     def value(name):
         return [
             float(series["value"][1]) for series in ask(f"query?query={name}").get("result", [])
         ]
 
     with running(command("run", "--target", "y", "--state", state, "--metrics", 0)) as live:
-        target = metrics_url(live).split("/")[2]
-        config = recipe("prometheus.yml").replace("127.0.0.1:9464", target).replace("15s", "200ms")
-        (tmp_path / "prometheus.yml").write_text(config)
-        (tmp_path / "pairstream.rules.yml").write_text(recipe("pairstream.rules.yml"))
+        url = metrics_url(live)
         live.send(to_csv(pump) + "bad\n")
-        flags = [
-            "--config.file=prometheus.yml",
-            "--storage.tsdb.path=data",
-            f"--web.listen-address={web}",
-        ]
-        with running(["prometheus", *flags], cwd=tmp_path):
+        with prometheus_on(url, tmp_path) as ask:
             eventually(lambda: value("pairstream_rows_total") == [len(pump) + 1])
             eventually(lambda: value("pairstream_checkpoint_age_seconds"))
             saved = eventually(lambda: (now := inspect(state))["rejected"] and now)
@@ -179,3 +178,27 @@ def test_the_gauge_of_alerts_counts_the_keys_that_stay_high():
 @pytest.mark.parametrize("address", ["65536", "host", "a,b:80", "http://host:80", "[::1]"])
 def test_a_bad_address_for_metrics_is_bad_usage(address):
     assert "HOST:PORT" in pairstream("watch", "--metrics", address, status=2).err
+
+
+@needs("prometheus")
+def test_a_fault_that_comes_back_fires_the_alert(tmp_path):
+    noise = random.Random(1)
+
+    def send(healthy, faulty):
+        offsets = [0] * healthy + [8] * faulty
+        live.send(to_jsonl({"a": noise.gauss(x, 1), "b": noise.gauss(0, 1)} for x in offsets))
+
+    with running(command("watch", "--metrics", 0)) as live:
+        url = metrics_url(live)
+        send(10_000, 500)
+        send(9_500, 0)
+        eventually(lambda: shown(url, "rows_total") == [20_000])
+        # Prometheus starts after the first fault, so only the second can fire the alert.
+        with prometheus_on(url, tmp_path) as ask:
+            eventually(lambda: ask("query?query=pairstream_repeats_total").get("result"))
+            assert ask("alerts")["alerts"] == []
+            send(0, 500)
+            send(1_000, 0)
+            (alert,) = eventually(lambda: ask("alerts")["alerts"])
+        assert (alert["labels"]["alertname"], alert["state"]) == ("SensorsDrifted", "firing")
+        assert shown(url, "drifts_total") == shown(url, "repeats_total") == [1]

@@ -61,6 +61,7 @@ std::vector<MetricFamily> families_of(const StreamSummary& summary) {
       counter("labelled_rows", counts.labelled, "Rows that met their outcome."),
       counter("expired_rows", counts.expired, "Rows that gave up waiting for their outcome."),
       counter("drifts", counts.drifts, "Drifts in the readings."),
+      counter("repeats", counts.repeats, "Changes in the readings that had come before."),
       counter("concept_drifts", counts.concept_drifts, "Changes in how readings bear on outcomes."),
       counter("influence_alarms", counts.influence_alarms, "Rows that pulled the model too hard."),
       counter("anomalies", counts.anomalies, "Short excursions in the readings."),

@@ -66,6 +66,7 @@ std::string alarms_line(const StreamSummary& summary) {
   const std::uint64_t anomalies = summary.counts.anomalies;
   std::string line = fmt::format("{}, {} {}", count_of(summary.counts.drifts, "drift"),
                                  with_commas(anomalies), anomalies == 1 ? "anomaly" : "anomalies");
+  if (summary.counts.repeats > 0) line += ", " + count_of(summary.counts.repeats, "repeat");
   if (summary.model) {
     line += fmt::format(", {}, {}", count_of(summary.counts.concept_drifts, "concept drift"),
                         count_of(summary.counts.influence_alarms, "influence alarm"));
