@@ -145,3 +145,18 @@ def test_explain_finds_flipped_labels_in_a_real_stream():
         records[i]["y"] = 1 - int(records[i]["y"])
     listed = explain(records, "--top", len(flipped)).rows
     assert sum(int(row["row"]) - 1 in flipped for row in listed) >= 0.75 * len(flipped)
+
+
+@pytest.mark.parametrize("limit", [("--max-memory", 1), ("--drop-rows", 50)])
+def test_a_limit_on_keys_leaves_the_fit_as_it_was(limit, pump, tmp_path):
+    text = to_csv([{"key": i // 5, **row} for i, row in enumerate(pump[:500])])
+
+    def fit(name, *options):
+        state = tmp_path / name
+        pairstream("fit", "--target", "y", "--key", "key", "--state", state, *options, stdin=text)
+        scored = pairstream("score", "--key", "key", "--state", state, stdin=text)
+        return len(pairstream("top", state, "--top", 100).rows), scored.scores
+
+    (all_keys, whole), (few_keys, limited) = fit("whole"), fit("limited", *limit)
+    assert few_keys < 30 < all_keys
+    assert limited == whole

@@ -20,6 +20,9 @@ class FitCommand final : public Command {
     settings_.declare(arguments);
     stream.pipeline.declare(arguments, Topic::monitoring);
     stream.pipeline.declare(arguments, "relearn");
+    stream.fleet.declare(arguments, "drop_rows");
+    arguments.needs("--key");
+    stream.declare_max_memory(arguments);
   }
 
   void run() override {
@@ -32,7 +35,7 @@ class FitCommand final : public Command {
     LoadedRows input(settings_, /*keep_stream=*/true);
     const ExactFit fit = input.fit();
     say(fmt::format("shifted risk {:.6g}", fit.shifted_risk()));
-    file.write(input.checkpoint(fit.ranker()));
+    input.save(file, fit.ranker());
   }
 
  private:

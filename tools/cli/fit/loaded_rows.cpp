@@ -69,6 +69,9 @@ LoadedRows::LoadedRows(const FitSettings& settings, bool keep_stream)
                  settings.stream);
   if (const std::string texts = reader.text_summary(); !texts.empty()) say(texts);
   say("read " + tally.summary());
+  if (unwatched_rows_ > 0) {
+    say(count_of(unwatched_rows_, "row") + " had no room for a key: fitted, but not monitored");
+  }
   for (const std::string& line : reading_lines(input.shaper().summary())) say(line);
 }
 
@@ -76,7 +79,14 @@ void LoadedRows::take(const Observation& row, double weight) {
   // The stream gets the row as it came, so that it skips replays and holds readings as `run` does.
   Observation as_sent = row;
   as_sent.readings = std::exchange(as_sent.fresh, {});
-  if (!stream_ || !stream_->update(as_sent).replayed) add(row, weight);
+  try {
+    if (stream_ && stream_->update(as_sent).replayed) return;
+  } catch (const InvalidInput& error) {
+    // The stream has no room for the key's monitors, which the fit does not need.
+    if (stream_->reject(error.what(), row.key).replayed) return;
+    if (unwatched_rows_++ == 0) say(error.what());
+  }
+  add(row, weight);
 }
 
 void LoadedRows::follow_columns(const std::vector<std::string>& names) {
@@ -117,10 +127,10 @@ void LoadedRows::add(const Observation& row, double weight) {
 
 bool LoadedRows::has_outcome(std::size_t i) const { return !std::isnan(outcomes_[i]); }
 
-Bytes LoadedRows::checkpoint(Ranker model) {
+void LoadedRows::save(const CheckpointFile& file, Ranker model) {
   if (!stream_) throw std::logic_error("the rows were loaded without a stream");
   stream_->adopt(std::move(model));
-  return stream_->save();
+  Stream::save_to(file, *std::exchange(stream_, {}));
 }
 
 ExactFit LoadedRows::fit() const {

@@ -9,6 +9,7 @@
 
 #include "fit/fit_settings.hpp"
 #include "input/shaped_rows.hpp"
+#include "pairstream/checkpoint_file.hpp"
 #include "pairstream/stream.hpp"
 
 namespace pairstream::cli {
@@ -28,8 +29,8 @@ class LoadedRows {
   /// Empty unless its option was given and `keep_stream` was not.
   [[nodiscard]] std::string time(std::size_t i) const { return times_.empty() ? "" : times_[i]; }
   [[nodiscard]] std::string key(std::size_t i) const { return keys_.empty() ? "" : keys_[i]; }
-  /// The checkpoint of the stream that was kept, with `model` in place of its own.
-  [[nodiscard]] Bytes checkpoint(Ranker model);
+  /// Saves and releases the stream that was kept, with `model` in place of its own.
+  void save(const CheckpointFile& file, Ranker model);
 
  private:
   void follow_columns(const std::vector<std::string>& names);
@@ -48,6 +49,7 @@ class LoadedRows {
   /// For each key, the rows whose outcomes are yet to come. A bad row has no entry of its own.
   std::unordered_map<std::string, std::deque<std::optional<std::size_t>>> waiting_;
   std::optional<Stream> stream_;
+  std::size_t unwatched_rows_ = 0;
 };
 
 }  // namespace pairstream::cli

@@ -137,8 +137,7 @@ MqttSession::MqttSession(const MqttOptions& options, const std::string& state)
           "--publish: {} has a wildcard, or would be read back by --topic", quote(own)));
     }
   }
-  // Without an id or a state, no later run would collect the kept messages, so the session is
-  // clean.
+  // Without an id or a state, no later run could collect messages, so none are kept.
   if (options.client_id.empty() && !state.empty()) options_.client_id = session_name(state);
   mosquitto_lib_init();
   client_.reset(mosquitto_new(or_null(options_.client_id), options_.client_id.empty(), this));

@@ -1,5 +1,7 @@
 #include "stream/saver.hpp"
 
+#include <utility>
+
 namespace pairstream::cli {
 
 std::uint64_t progress_of(const Stream& stream) {
@@ -15,10 +17,11 @@ void Saver::begin(const Stream& stream) {
   wait();
   saving_counts_ = stream.counts();
   if (journal_.written() > 0) journal_.begin_part(progress_of(stream));
-  saving_ = std::async(std::launch::async, [this, stream, now = std::chrono::system_clock::now()] {
-    file_.write(stream.save());
-    return now;
-  });
+  saving_ = std::async(std::launch::async,
+                       [this, copy = stream, now = std::chrono::system_clock::now()]() mutable {
+                         Stream::save_to(file_, std::move(copy));
+                         return now;
+                       });
 }
 
 bool Saver::busy() {

@@ -50,10 +50,8 @@ void declare_learning(Arguments& arguments, StreamSettings& settings) {
 
 void declare_fleet(Arguments& arguments, StreamSettings& settings) {
   settings.fleet.declare(arguments, Topic::fleet);
-  arguments.option(
-      "--max-memory", "MIB", settings.max_memory_mib,
-      fmt::format("For keys and waiting rows (default {})", FleetOptions().max_bytes / mebibyte));
-  for (const char* limit : {"--max-memory", "--stale-rows", "--stale-time", "--drop-rows"}) {
+  settings.declare_max_memory(arguments);
+  for (const char* limit : {"--stale-rows", "--stale-time", "--drop-rows"}) {
     arguments.at(limit).needs("--key");
   }
   arguments.at("--stale-time").needs("--time");
@@ -128,6 +126,14 @@ void StreamSettings::declare(Arguments& arguments) {
   declare_fleet(arguments, *this);
   mqtt.declare(arguments);
   arguments.at("--every").needs_nothing();  // A topic may supply the tag and the time.
+}
+
+void StreamSettings::declare_max_memory(Arguments& arguments) {
+  arguments
+      .option("--max-memory", "MIB", max_memory_mib,
+              fmt::format("For keys and waiting rows (default {})",
+                          FleetOptions().max_bytes / mebibyte))
+      .needs("--key");
 }
 
 void StreamSettings::follow_topics() {

@@ -44,6 +44,7 @@ struct StreamSettings {
   std::string metrics;
 
   void declare(Arguments& arguments);
+  void declare_max_memory(Arguments& arguments);
   /// Takes the roles and the format that the broker's topics imply.
   void follow_topics();
   /// Throws InvalidOptions, before any file is touched.
