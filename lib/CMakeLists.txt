@@ -20,6 +20,11 @@ target_link_libraries(pairstream_objects PRIVATE Boost::headers Eigen3::Eigen fm
 # No fused multiply-add behind the code's back: a value must not depend on where it was inlined.
 target_compile_options(pairstream_objects PRIVATE -ffp-contract=off -fno-math-errno
                                                   -fno-semantic-interposition)
+# GCC would clear a small struct such as Step with `rep stos`, whose start costs a row 10 ns.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(pairstream_objects
+                         PRIVATE -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign)
+endif()
 
 # Highway compiles each of these once per instruction set by including it again.
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)

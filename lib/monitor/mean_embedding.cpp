@@ -43,8 +43,8 @@ void MeanEmbeddingOptions::validate() const {
 struct MeanEmbedding::Impl {
   std::size_t dimension;
   MeanEmbeddingOptions options;
-  std::vector<float> frequencies;  ///< In turns per unit of z, column by column.
-  std::vector<double> sums;        ///< Of the cosines, then of the sines.
+  simd::Floats frequencies;    ///< In turns per unit of z, column by column.
+  simd::Aligned<double> sums;  ///< Of the cosines, then of the sines.
   std::uint64_t rows = 0;
   std::vector<double> centre;
   std::vector<double> inverse_scale;
@@ -154,7 +154,7 @@ double MeanEmbedding::mmd(const MeanEmbedding& other) const {
 }
 
 std::vector<double> MeanEmbedding::mean() const {
-  std::vector<double> mu = impl_->sums;
+  std::vector<double> mu(impl_->sums.begin(), impl_->sums.end());
   const double divisor = std::max(static_cast<double>(rows()), 1.0) * impl_->wave_length();
   for (double& value : mu) value /= divisor;
   return mu;

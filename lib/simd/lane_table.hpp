@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "simd/matrix.hpp"
+
 namespace pairstream::simd {
 
 /// The same few numbers for each of many series, laid out so that one field of neighbouring series
@@ -56,7 +58,7 @@ class LaneTable {
   std::size_t shift_;
   std::size_t fields_;
   std::size_t padded_;
-  std::vector<float> values_;
+  Floats values_;
 };
 
 }  // namespace pairstream::simd

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -16,6 +16,8 @@ constexpr std::uint64_t fewest_failures = 2;
 /// Refit when the failures have grown by 1 / failure_parts, or the rows by 1 / row_parts.
 constexpr std::uint64_t failure_parts = 8;
 constexpr std::uint64_t row_parts = 2;
+/// Past this many failures each new one changes little, and they must double.
+constexpr std::uint64_t many_failures = 256;
 
 }  // namespace
 
@@ -42,7 +44,8 @@ void FailureAnswers::end(HistoryRanker& by_history, const Ranker& ranker, std::u
   }
   ++lives_;
   if (!ended.failed || ended.rows.size() == 0) return;
-  if (++failures_ > fitted_failures_ + fitted_failures_ / failure_parts) fit(by_history, ranker);
+  const std::uint64_t parts = fitted_failures_ < many_failures ? failure_parts : 1;
+  if (++failures_ > fitted_failures_ + fitted_failures_ / parts) fit(by_history, ranker);
 }
 
 void FailureAnswers::fit(HistoryRanker& by_history, const Ranker& ranker) {
@@ -61,7 +64,10 @@ void FailureAnswers::fit(HistoryRanker& by_history, const Ranker& ranker) {
     rows.push_back({score, -outcome.value, !outcome.censored, weight});
   };
   std::unordered_map<std::uint64_t, std::size_t> turns;
-  for (std::size_t i = 0; i < running_.size(); ++i) turns.emplace(running_[i].row, turns.size());
+  std::vector<std::size_t> running_folds(running_.size());
+  for (std::size_t i = 0; i < running_.size(); ++i) {
+    running_folds[i] = turns.try_emplace(running_[i].row, turns.size()).first->second % fold_count;
+  }
   FoldBounds folds{};
   for (std::size_t f = 0; f < fold_count; ++f) {
     for (std::size_t i = 0; i < ended_.size(); ++i) {
@@ -71,8 +77,8 @@ void FailureAnswers::fit(HistoryRanker& by_history, const Ranker& ranker) {
           ended_.outcomes().weight(i));
     }
     for (std::size_t i = 0; i < running_.size(); ++i) {
+      if (running_folds[i] != f) continue;
       const HeldRow row = running_[i];
-      if (turns.at(row.row) % fold_count != f) continue;
       // The kernel has learned none of these rows, so its present score is out of sample.
       add(row.history, steady_score(ranker, ranker.score(row.readings)),
           life_outcome(row.age, running_.age_reached(i), /*failed=*/false), running_.weight(i));
@@ -86,12 +92,15 @@ void FailureAnswers::fit(HistoryRanker& by_history, const Ranker& ranker) {
   if (held_out.empty()) return;
   // Keep the rows' held-out order, but give them the values of the fitted model's scores.
   std::vector<double> served(most);
-  std::vector<std::size_t> order(most);
-  for (std::size_t i = 0; i < most; ++i) served[i] = by_history.correction().score(histories[i]);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(served);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return held_out[i]; });
-  for (std::size_t k = 0; k < most; ++k) rows[order[k]].score = served[k];
+  std::vector<std::pair<double, std::size_t>> order(most);
+  for (std::size_t i = 0; i < most; ++i) {
+    served[i] = by_history.correction().score(histories[i]);
+    order[i] = {held_out[i], i};
+  }
+  boost::sort::pdqsort(served.begin(), served.end());
+  boost::sort::pdqsort_branchless(order.begin(), order.end(),
+                                  [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (std::size_t k = 0; k < most; ++k) rows[order[k].second].score = served[k];
   recalled_ = LifeTable(std::move(rows));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <span>
 
@@ -27,8 +28,11 @@ constexpr std::size_t fewest_at_risk = 6;
 constexpr double longest_time = 1e300;
 
 Times kaplan_meier(std::vector<Survival> rows) {
-  std::ranges::stable_sort(rows, {},
-                           [](const Survival& row) { return std::pair(row.time, !row.failed); });
+  // Of rows with one time, the failures come first.
+  boost::sort::pdqsort_branchless(
+      rows.begin(), rows.end(), [](const Survival& a, const Survival& b) {
+        return int{a.time < b.time} + int{a.time == b.time} * int{a.failed} * int{!b.failed} != 0;
+      });
   double at_risk = 0;
   for (const Survival& row : rows) at_risk += row.weight;
   const double row_weight = at_risk / static_cast<double>(rows.size());
@@ -70,7 +74,9 @@ LifeTable::LifeTable(std::vector<Survival> rows) {
     return !std::isfinite(row.score + row.time) || !(row.weight > 0);
   });
   if (std::ranges::none_of(rows, &Survival::failed)) return;
-  std::ranges::stable_sort(rows, {}, &Survival::score);
+  boost::sort::pdqsort_branchless(
+      rows.begin(), rows.end(),
+      [](const Survival& a, const Survival& b) { return a.score < b.score; });
   const auto size = static_cast<double>(rows.size());
   const std::size_t reach =
       std::max(static_cast<std::size_t>(std::pow(size, window_power)), narrowest_window);

@@ -8,11 +8,12 @@ namespace pairstream::pipeline {
 
 template <class Keep>
 void RunningLives::keep_if(const Keep& keep) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < size(); ++i) {
-    if (!keep(i)) continue;
-    if (kept != i) rows_.put(kept, rows_[i]);
-    weights_[kept++] = weights_[i];
+  std::size_t kept = size();
+  for (std::size_t i = size(); i-- > 0;) {
+    if (keep(i) || i == --kept) continue;
+    // The last takes its place, so that a life's end moves only as many rows as it removes.
+    rows_.put(i, rows_[kept]);
+    weights_[i] = weights_[kept];
   }
   rows_.resize(kept);
   weights_.resize(kept);
@@ -31,13 +32,13 @@ void RunningLives::offer(std::uint64_t life, const HeldRow& row, Random& random)
     return random.uniform() * stride_ < weight;
   });
   std::unordered_map<std::uint64_t, double> ages;
-  for (std::size_t i = 0; i < size(); ++i) ages[rows_[i].row] = age_reached(i);
+  for (std::size_t i = 0; i < size(); ++i) ages[rows_.row(i)] = age_reached(i);
   ages_ = std::move(ages);
 }
 
 void RunningLives::end(std::uint64_t life) {
   if (ages_.erase(life) == 0) return;
-  keep_if([&](std::size_t i) { return rows_[i].row != life; });
+  keep_if([&](std::size_t i) { return rows_.row(i) != life; });
   if (size() < capacity_ / 8) stride_ = std::max(stride_ / 2, 1.0);
 }
 
@@ -54,7 +55,7 @@ void RunningLives::persist(state::Archive& archive) {
   archive.require(weights_.size() == size() && ages.size() == size() && is_weight(stride_) &&
                       std::ranges::all_of(weights_, is_weight),
                   "each running row must have a weight and an age");
-  for (std::size_t i = 0; i < size() && archive.loading(); ++i) ages_[rows_[i].row] = ages[i];
+  for (std::size_t i = 0; i < size() && archive.loading(); ++i) ages_[rows_.row(i)] = ages[i];
 }
 
 }  // namespace pairstream::pipeline

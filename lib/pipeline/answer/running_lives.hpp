@@ -25,7 +25,7 @@ class RunningLives {
   /// Its `row` field holds the number of its life.
   [[nodiscard]] HeldRow operator[](std::size_t i) const { return rows_[i]; }
   /// The age that its life has reached since.
-  [[nodiscard]] double age_reached(std::size_t i) const { return ages_.at(rows_[i].row); }
+  [[nodiscard]] double age_reached(std::size_t i) const { return ages_.at(rows_.row(i)); }
   /// The number of rows that it represents.
   [[nodiscard]] double weight(std::size_t i) const { return weights_[i]; }
 

@@ -12,6 +12,8 @@ namespace {
 
 /// Pairs are drawn this often in each fold, and those whose order is unknown are dropped.
 constexpr std::size_t draws_per_fold = 4096;
+/// More partners for each row would hardly reduce the noise, most of which is the rows' own.
+constexpr std::size_t draws_per_row = 16;
 constexpr std::size_t fewest_fold_pairs = 32;
 /// Relative to a term's own curvature: a penalty that leaves it no weight.
 constexpr float dropping_penalty = 1e4;
@@ -76,7 +78,7 @@ FoldPairs::FoldPairs(const Sample& sample, const FoldBounds& folds, Random& rand
   }
   for (std::size_t f = 0; f < fold_count; ++f) {
     const std::size_t size = folds[f + 1] - folds[f];
-    Fold fold{.pairs = std::vector<Pair>(std::min(draws_per_fold, size * size))};
+    Fold fold{.pairs = std::vector<Pair>(std::min(draws_per_fold, size * draws_per_row))};
     std::size_t kept = 0;
     // It has no branch on the outcomes, which would often be mispredicted.
     for (std::size_t draw = 0, row = folds[f]; draw < fold.pairs.size(); ++draw) {

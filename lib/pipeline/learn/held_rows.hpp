@@ -31,6 +31,7 @@ class HeldRows {
   [[nodiscard]] std::size_t size() const { return stamps_.size(); }
   /// Valid until the slots next change.
   [[nodiscard]] HeldRow operator[](std::size_t slot) const;
+  [[nodiscard]] std::uint64_t row(std::size_t slot) const { return stamps_[slot].row; }
   /// The number of slots that hold a row.
   [[nodiscard]] std::size_t occupied() const;
 

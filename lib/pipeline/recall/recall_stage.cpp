@@ -82,7 +82,7 @@ void RecallStage::start_afresh() {
 void RecallStage::change_columns(ColumnMap columns) {
   const std::size_t old_sensors = layout_.sensors;
   remap(history_, layout_.change_columns(columns), missing_term);
-  std::vector<double> means;
+  simd::Aligned<double> means;
   for (std::size_t part = 0; part < simd::mean_parts; ++part) {
     for (const auto old : columns.first(layout_.sensors)) {
       means.push_back(old && old_sensors > 0 ? sensor_means_[part * old_sensors + *old] : 0);

@@ -48,7 +48,7 @@ class RecallStage {
  private:
   HistoryLayout layout_;
   std::array<double, simd::mean_parts> score_means_{};
-  std::vector<double> sensor_means_;
+  simd::Aligned<double> sensor_means_;
   std::vector<float> history_;
   std::size_t rows_ = 0;  ///< Since the means started, up to 2.
   double age_ = 0;
