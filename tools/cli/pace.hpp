@@ -11,8 +11,7 @@ inline constexpr double usual_checkpoint_seconds = 30;
 /// Says when to repeat a task, such as saving, that is only needed once the stream has changed.
 ///
 /// The waits begin at a second and double up to `longest`, so that a process that often crashes
-/// early still makes progress. A slow task is put off, so that it takes a twentieth of the time at
-/// most.
+/// early still makes progress. A slow task is put off, to take at most 5% of the time.
 class Pace {
  public:
   using Clock = std::chrono::steady_clock;

@@ -38,8 +38,7 @@ class Features {
   /// Exactly the columns that a saved model names. Throws InvalidState if the input lacks one.
   [[nodiscard]] static Features of_model(Reader& reader, std::span<const std::string> names);
 
-  /// The readings of the reader's row, valid until the next call. Throws InvalidInput for a bad
-  /// row.
+  /// The reader's row as readings, valid until the next call. Throws InvalidInput if it is bad.
   [[nodiscard]] Row read();
   /// For a model whose columns may change. Call it on each row before `read`: it takes in new JSON
   /// fields, and columns that later cells show to be of another kind. Returns whether names()

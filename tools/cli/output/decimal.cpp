@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t eight_zeros = 0x3030'3030'3030'3030;
 
-/// With leading zeros. Each step halves all the groups of digits at once, with no division.
+/// With leading zeros. The number is split into fours, twos and single digits within one word.
 void write_eight_digits(char* out, std::uint64_t number) {
   const std::uint64_t fours = (number / 10'000) | ((number % 10'000) << 32U);
   const std::uint64_t hundreds = ((fours * 10'486) >> 20U) & 0x0000'007F'0000'007F;
@@ -25,8 +25,8 @@ void write_eight_digits(char* out, std::uint64_t number) {
 
 }  // namespace
 
-// fmt chooses the digits. Laying them out takes it twice as long again, in branches on their number
-// that the processor cannot predict, so the usual case is laid out here with copies of fixed size.
+// fmt chooses the digits. It lays them out with branches on their number, which the processor
+// cannot predict, so the usual case is laid out here with copies of fixed size.
 char* write_decimal(char* out, double value) {
   const double size = std::abs(value);
   const bool is_plain_fraction =

@@ -11,8 +11,7 @@
 
 namespace pairstream::cli {
 
-/// The least, mean and greatest of some values, so that a spike stays visible when spans are
-/// merged.
+/// The least, mean and greatest of some values, so that merging spans hides no spike.
 struct Band {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();

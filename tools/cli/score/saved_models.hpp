@@ -30,8 +30,7 @@ class SavedModels {
   /// Only if it `watches` do rows get their anomaly scores.
   void configure(const PipelineOptions& wanted, bool watches);
 
-  /// Rows of the model's own columns. A bare Ranker has no names for them, so it takes the
-  /// features.
+  /// Rows of the model's own columns. A bare Ranker has no names, so it takes the features.
   [[nodiscard]] ShapedRows rows(Reader& reader, const ColumnSettings& settings) const;
   /// Throws InvalidInput if the key has no model.
   void answer(const Observation& row, Step& step);
