@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "adapt/least_squares.hpp"
-#include "simd/cholesky.hpp"
+#include "adapt/ridge_path.hpp"
 
 namespace pairstream {
 namespace {
@@ -30,9 +30,9 @@ struct FoldSums {
   simd::Matrix cross;  ///< One row per target.
 };
 
-void add(FoldSums& sum, const FoldSums& part, float factor) {
-  simd::add(sum.gram.values(), factor, part.gram.values());
-  simd::add(sum.cross.values(), factor, part.cross.values());
+void add(FoldSums& sum, const FoldSums& part) {
+  simd::add(sum.gram.values(), 1, part.gram.values());
+  simd::add(sum.cross.values(), 1, part.cross.values());
 }
 
 /// The share of the targets' variance that `predicted` leaves unexplained.
@@ -47,49 +47,66 @@ double unexplained(const simd::Matrix& predicted, const Validation& validation) 
   return variance > 0 ? 1 + (size - 2 * agreement) / variance : 1;
 }
 
-/// The held-out error for each of `ridges`.
-std::vector<double> held_out_errors(simd::Matrix features, const Validation& validation,
-                                    std::span<const double> ridges) {
-  centre_and_weigh(features, validation.weights);
-  const simd::Matrix& targets = validation.targets;
-  const std::vector<std::size_t> edges = fold_edges(validation.weights);
-  const auto fold = [&](std::size_t f) {
-    return features.block(edges[f], edges[f + 1] - edges[f]);
-  };
-  const std::size_t width = features.columns();
-  std::vector<FoldSums> parts;
-  FoldSums whole{simd::Matrix(width, width), simd::Matrix(targets.rows(), width)};
-  for (std::size_t f = 0; f + 1 < edges.size(); ++f) {
-    FoldSums& part =
-        parts.emplace_back(FoldSums{simd::gram(fold(f)), simd::Matrix(targets.rows(), width)});
-    for (std::size_t t = 0; t < targets.rows(); ++t) {
-      simd::add_rows(fold(f), targets[t].subspan(edges[f]), part.cross[t]);
-    }
-    add(whole, part, 1);
-  }
+/// Cross-validates ridge regressions on support sets that differ only in their radial features.
+class Trials {
+ public:
+  explicit Trials(const Validation& validation)
+      : validation_(validation),
+        edges_(fold_edges(validation.weights)),
+        parts_(edges_.size() - 1) {}
 
-  std::vector predictions(ridges.size(), simd::Matrix(targets.rows(), features.rows()));
-  FoldSums rest;
-  simd::Cholesky factor;
-  for (std::size_t f = 0; f < parts.size(); ++f) {
-    rest = whole;
-    add(rest, parts[f], -1);
-    for (std::size_t r = 0; r < ridges.size(); ++r) {
-      factor.refactor(rest.gram, static_cast<float>(ridges[r]));
-      simd::Matrix weights = rest.cross;
-      for (std::size_t t = 0; t < targets.rows(); ++t) {
-        factor.solve(weights[t]);
-        simd::dot_rows(fold(f), weights[t], predictions[r][t].subspan(edges[f]));
+  /// The held-out error for each of `ridges`.
+  std::vector<double> errors(const SupportSet& support, std::span<const double> ridges) {
+    simd::Matrix features = support.whitened(example_features(support, validation_.examples));
+    centre_and_weigh(features, validation_.weights);
+    const auto fold = [&](std::size_t f) {
+      return features.block(edges_[f], edges_[f + 1] - edges_[f]);
+    };
+    for (std::size_t f = 0; f < parts_.size(); ++f) sum_fold(f, fold(f), support.radial_width());
+
+    const std::size_t targets = validation_.targets.rows();
+    std::vector predictions(ridges.size(), simd::Matrix(targets, features.rows()));
+    for (std::size_t f = 0; f < parts_.size(); ++f) {
+      rest_.gram.reset(features.columns(), features.columns());
+      rest_.cross.reset(targets, features.columns());
+      for (std::size_t other = 0; other < parts_.size(); ++other) {
+        if (other != f) add(rest_, parts_[other]);
+      }
+      const std::vector<simd::Matrix> weights = ridge_path(rest_.gram, rest_.cross, ridges);
+      for (std::size_t r = 0; r < ridges.size(); ++r) {
+        for (std::size_t t = 0; t < targets; ++t) {
+          simd::dot_rows(fold(f), weights[r][t], predictions[r][t].subspan(edges_[f]));
+        }
       }
     }
+    std::vector<double> each(ridges.size());
+    std::ranges::transform(predictions, each.begin(), [&](const simd::Matrix& predicted) {
+      return unexplained(predicted, validation_);
+    });
+    return each;
   }
 
-  std::vector<double> errors(ridges.size());
-  std::ranges::transform(predictions, errors.begin(), [&](const simd::Matrix& predicted) {
-    return unexplained(predicted, validation);
-  });
-  return errors;
-}
+ private:
+  void sum_fold(std::size_t f, const simd::Block& features, std::size_t radial_width) {
+    auto& [gram, cross] = parts_[f];
+    if (gram.columns() == features.columns) {
+      // The rows of the linear features are as they were for the last support set.
+      std::ranges::fill(gram.values().first(radial_width * gram.columns()), 0.F);
+      simd::add_gram(features, gram, radial_width);
+    } else {
+      gram = simd::gram(features);
+    }
+    cross.reset(validation_.targets.rows(), features.columns);
+    for (std::size_t t = 0; t < cross.rows(); ++t) {
+      simd::add_rows(features, validation_.targets[t].subspan(edges_[f]), cross[t]);
+    }
+  }
+
+  const Validation& validation_;
+  std::vector<std::size_t> edges_;
+  std::vector<FoldSums> parts_;  ///< One for each fold.
+  FoldSums rest_;                ///< Of all folds but one.
+};
 
 /// Held-out errors are noisy, and their minimum jumps about. So candidates are averaged instead,
 /// each by a Gaussian likelihood of its error times a wide log-normal prior.
@@ -145,12 +162,10 @@ Tuning tune(Tuning present, bool free_locality, const Sample& sample, const Stan
 
 Tuning tune(Tuning present, bool free_locality, const Validation& validation,
             const std::function<SupportSet(double locality)>& support_for) {
+  Trials trials(validation);
   return tune(present, free_locality, validation.weights,
               [&](double locality, std::span<const double> ridges) {
-                const SupportSet support = support_for(locality);
-                return held_out_errors(
-                    support.whitened(example_features(support, validation.examples)), validation,
-                    ridges);
+                return trials.errors(support_for(locality), ridges);
               });
 }
 

@@ -48,7 +48,7 @@ struct Validation {
 /// Cross-validates the ridge, and with `free_locality` the neighbours of the present locality.
 ///
 /// Folds are blocks of time, since random folds of dependent rows leak. Each candidate is a ridge
-/// regression, and costs one small factorisation.
+/// regression. The support sets must share their units and stretch.
 [[nodiscard]] Tuning tune(Tuning present, bool free_locality, const Validation& validation,
                           const std::function<SupportSet(double locality)>& support_for);
 

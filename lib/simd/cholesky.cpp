@@ -144,6 +144,10 @@ void Cholesky::whiten(std::span<float> x) const {
 
 void Cholesky::solve(std::span<float> x) const {
   whiten(x);
+  unwhiten(x);
+}
+
+void Cholesky::unwhiten(std::span<float> x) const {
   std::array<float, lanes> known;
   for (std::size_t end = upper_.rows(); end > 0; end -= lanes) {
     const std::size_t first = end - lanes;

@@ -23,6 +23,8 @@ class Cholesky {
   void solve(std::span<float> x) const;
   /// x = U^-T x
   void whiten(std::span<float> x) const;
+  /// x = U^-1 x
+  void unwhiten(std::span<float> x) const;
   /// U^-T l for a lower triangular l. The result is lower triangular too.
   [[nodiscard]] Matrix whiten(Matrix l) const;
 

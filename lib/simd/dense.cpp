@@ -19,20 +19,68 @@ using Wide = hn::CappedTag<double, lanes / 2>;
 /// Sixteen sums need the thirty-two registers of AVX-512.
 constexpr std::size_t wide_vectors = hn::MaxLanes(Wide()) == lanes / 2 ? 4 : panel_vectors;
 
-/// out += a b, on `rows` rows of `a`. `out` has the stride of `b`.
-template <class T>
+/// A product takes its right factor in strips, each of which stays in a near cache.
+constexpr std::size_t strip_columns = 2 * lanes;
+
+/// out += a b, or as `How` says, on `rows` rows of `a`. `out` has the stride of `b`.
+template <class T, Sum How = Sum::add>
 HWY_INLINE void add_product(Left<T> a, std::size_t rows, const BasicBlock<T>& b, T* out) {
   std::size_t row = 0;
   for (; row + panel_rows <= rows; row += panel_rows, a.data += panel_rows * a.row_step) {
-    add_panel<panel_rows, wide_vectors, T>(a, b, out + row * b.stride, b.stride);
+    add_panel<panel_rows, wide_vectors, T, How>(a, b, out + row * b.stride, b.stride);
   }
   for (; row < rows; ++row, a.data += a.row_step)
-    add_panel<1, row_vectors, T>(a, b, out + row * b.stride, 0);
+    add_panel<1, row_vectors, T, How>(a, b, out + row * b.stride, 0);
 }
 
-void add_wide_product(const double* a, std::size_t row_step, std::size_t inner_step,
-                      std::size_t rows, const BasicBlock<double>& b, double* out) {
-  add_product<double>({a, row_step, inner_step}, rows, b, out);
+void add_wide_rows(const BasicBlock<double>& a, const double* coefficients, double* sum) {
+  add_panel<1, row_vectors, double>({coefficients, 0, 1}, a, sum, 0);
+}
+
+/// Inlined in its caller's loops, this would keep some of its operands on the stack.
+HWY_NOINLINE void set_product(const double* a, std::size_t a_stride, std::size_t rows,
+                              const BasicBlock<double>& b, double* out) {
+  add_product<double, Sum::replace>({a, a_stride, 1}, rows, b, out);
+}
+
+/// The smallest extent that covers `count` of these from `first` on, or `whole` if there are none.
+HWY_INLINE Extent cover(std::span<const Extent> extents, std::size_t first, std::size_t count,
+                        Extent whole) {
+  if (extents.empty()) return whole;
+  Extent all{whole.end, whole.first};
+  for (const Extent& one : extents.subspan(first, count)) {
+    all = {std::min(all.first, one.first), std::max(all.end, one.end)};
+  }
+  return {std::max(all.first, whole.first), std::min(all.end, whole.end)};
+}
+
+void multiply_wide(const Dense& a, const Dense& b, Dense& out, std::span<const Extent> rows,
+                   std::span<const Extent> columns) {
+  const std::size_t strip = columns.empty() ? strip_columns : lanes;
+  for (std::size_t column = 0; column < b.columns(); column += strip) {
+    const std::size_t width = std::min(strip, b.columns() - column);
+    const Extent of_strip = cover(columns, column, width, {0, b.rows()});
+    for (std::size_t row = 0; row < a.rows(); row += panel_rows) {
+      const std::size_t height = std::min(panel_rows, a.rows() - row);
+      const auto [first, end] = cover(rows, row, height, of_strip);
+      if (first >= end) {
+        for (std::size_t r = row; r < row + height; ++r) std::fill_n(&out[r][column], width, 0.0);
+        continue;
+      }
+      set_product(&a[row][first], a.columns(), height,
+                  {&b[first][column], end - first, width, b.columns()}, &out[row][column]);
+    }
+  }
+}
+
+void add_transposed(const Dense& a, const Dense& b, Dense& sum, Part part) {
+  for (std::size_t column = 0; column < b.columns(); column += strip_columns) {
+    const std::size_t end = std::min(b.columns(), column + strip_columns);
+    add_product<double>({a.values().data(), 1, a.columns()},
+                        part == Part::whole ? sum.rows() : std::min(sum.rows(), end),
+                        {b.values().data() + column, b.rows(), end - column, b.columns()},
+                        sum.values().data() + column);
+  }
 }
 
 void add_narrow_product(const Block& a, const Block& b, float* out) {
@@ -99,31 +147,13 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace pairstream::simd {
-namespace {
-
-/// A product takes its right factor in strips, each of which stays in a near cache.
-constexpr std::size_t strip_columns = 2 * lanes;
-
-BasicBlock<double> strip_of(const Dense& b, std::size_t column) {
-  return {b.values().data() + column, b.rows(), std::min(strip_columns, b.columns() - column),
-          b.columns()};
-}
-
-/// Spares half the work where a factor is upper triangular, as a transposed whitener is.
-BasicBlock<double> without_last_zeros(BasicBlock<double> b) {
-  const auto is_zero = [](double value) { return value == 0; };
-  while (b.rows > 0 &&
-         std::ranges::all_of(std::span(b.data + (b.rows - 1) * b.stride, b.columns), is_zero))
-    --b.rows;
-  return b;
-}
-
-}  // namespace
 
 HWY_EXPORT(add_narrow_product);
-HWY_EXPORT(add_wide_product);
+HWY_EXPORT(add_transposed);
+HWY_EXPORT(add_wide_rows);
 HWY_EXPORT(dot_wide_rows);
 HWY_EXPORT(multiply_entries);
+HWY_EXPORT(multiply_wide);
 HWY_EXPORT(outer_gap);
 HWY_EXPORT(scale_outer);
 HWY_EXPORT(widen);
@@ -133,32 +163,24 @@ void multiply(const Block& a, const Block& b, Matrix& out) {
   HWY_DYNAMIC_DISPATCH(add_narrow_product)(a, b, out.values().data());
 }
 
-void multiply(const Dense& a, const Dense& b, Dense& out) {
-  out.reset(a.rows(), b.columns());
-  if (a.rows() == 1) {
-    add_rows(b, a[0], out[0]);
-    return;
+std::vector<Extent> extents(const Dense& a) {
+  std::vector<Extent> all(a.rows(), {0, a.columns()});
+  for (std::size_t i = 0; i < a.rows(); ++i) {
+    auto& [first, end] = all[i];
+    while (first < end && a[i][first] == 0) ++first;
+    while (first < end && a[i][end - 1] == 0) --end;
   }
-  for (std::size_t column = 0; column < b.columns(); column += strip_columns) {
-    HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), a.columns(), 1, a.rows(),
-                                           without_last_zeros(strip_of(b, column)),
-                                           out.values().data() + column);
-  }
+  return all;
 }
 
-Dense product(const Dense& a, const Dense& b) {
-  Dense out;
-  multiply(a, b, out);
-  return out;
+void multiply(const Dense& a, const Dense& b, Dense& out, std::span<const Extent> rows,
+              std::span<const Extent> columns) {
+  reshape(out, a.rows(), b.columns());
+  HWY_DYNAMIC_DISPATCH(multiply_wide)(a, b, out, rows, columns);
 }
 
 void add_transposed_product(const Dense& a, const Dense& b, Dense& sum, Part part) {
-  for (std::size_t column = 0; column < b.columns(); column += strip_columns) {
-    const std::size_t rows =
-        part == Part::whole ? sum.rows() : std::min(sum.rows(), column + strip_columns);
-    HWY_DYNAMIC_DISPATCH(add_wide_product)(a.values().data(), 1, a.columns(), rows,
-                                           strip_of(b, column), sum.values().data() + column);
-  }
+  HWY_DYNAMIC_DISPATCH(add_transposed)(a, b, sum, part);
 }
 
 void mirror_upper(Dense& a) {
@@ -168,7 +190,7 @@ void mirror_upper(Dense& a) {
 }
 
 void add_rows(const Dense& a, std::span<const double> coefficients, std::span<double> sum) {
-  HWY_DYNAMIC_DISPATCH(add_wide_product)(coefficients.data(), 0, 1, 1, a, sum.data());
+  HWY_DYNAMIC_DISPATCH(add_wide_rows)(a, coefficients.data(), sum.data());
 }
 
 void dot_rows(const Dense& a, std::span<const double> x, std::span<double> out) {
@@ -184,8 +206,7 @@ double dot(std::span<const double> a, std::span<const double> b) {
 double norm(const Dense& a) { return std::sqrt(dot(a, a)); }
 
 void add(std::span<double> sum, double factor, std::span<const double> part) {
-  HWY_DYNAMIC_DISPATCH(add_wide_product)(&factor, 0, 1, 1, {part.data(), 1, part.size(), 0},
-                                         sum.data());
+  HWY_DYNAMIC_DISPATCH(add_wide_rows)({part.data(), 1, part.size(), 0}, &factor, sum.data());
 }
 
 void multiply_entries(std::span<double> a, std::span<const double> b) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "simd/matrix.hpp"
 
@@ -16,11 +17,20 @@ inline void reshape(Dense& a, std::size_t rows, std::size_t columns) {
   if (a.rows() != rows || a.columns() != padded(columns)) a.reset(rows, columns);
 }
 
-/// out = a b. Only the first b.rows() columns of `a` are read.
-void multiply(const Dense& a, const Dense& b, Dense& out);
-/// The same, for a `b` of whole rows.
+/// The entries of a row or column, from `first` up to `end`, outside which all are zero.
+struct Extent {
+  std::size_t first;
+  std::size_t end;
+};
+/// One for each row.
+[[nodiscard]] std::vector<Extent> extents(const Dense& a);
+
+/// out = a b. Only the first b.rows() columns of `a` are read. The extents of the rows of `a` or of
+/// the columns of `b`, if given, let it skip their zeros.
+void multiply(const Dense& a, const Dense& b, Dense& out, std::span<const Extent> rows = {},
+              std::span<const Extent> columns = {});
+/// out = a b, for a `b` of whole rows.
 void multiply(const Block& a, const Block& b, Matrix& out);
-[[nodiscard]] Dense product(const Dense& a, const Dense& b);
 /// With `upper`, a result is unspecified below its diagonal.
 enum class Part { whole, upper };
 /// sum += a' b, for the first sum.rows() columns of `a`.

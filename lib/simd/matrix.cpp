@@ -43,12 +43,12 @@ void times_upper(Block a, Block u, float* out) {
   }
 }
 
-void gram(Block a, float* out) {
+void gram(Block a, std::size_t out_rows, float* out) {
   constexpr std::size_t chunk = 48;  // Rows that stay in the first-level cache together.
   for (std::size_t first = 0; first < a.rows; first += chunk) {
     const float* rows = a.data + first * a.stride;
     const std::size_t count = std::min(chunk, a.rows - first);
-    for (std::size_t row = 0; row < a.columns; row += panel_rows) {
+    for (std::size_t row = 0; row < out_rows; row += panel_rows) {
       const std::size_t column = row - row % width;
       add_panel<panel_rows, panel_vectors>({rows + row, 1, a.stride},
                                            {rows + column, count, a.columns - column, a.stride},
@@ -179,7 +179,9 @@ Matrix gram(Block a) {
   return product;
 }
 
-void add_gram(const Block& a, Matrix& sum) { HWY_DYNAMIC_DISPATCH(gram)(a, sum.values().data()); }
+void add_gram(const Block& a, Matrix& sum, std::optional<std::size_t> rows) {
+  HWY_DYNAMIC_DISPATCH(gram)(a, rows.value_or(a.columns), sum.values().data());
+}
 
 }  // namespace pairstream::simd
 #endif

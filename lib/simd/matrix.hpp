@@ -118,7 +118,7 @@ void times_upper(Matrix& a, std::size_t rows, const Matrix& u);
 
 /// The upper triangle of a' a. What lies below the diagonal is unspecified.
 [[nodiscard]] Matrix gram(Block a);
-/// sum += gram(a)
-void add_gram(const Block& a, Matrix& sum);
+/// sum += gram(a), in all rows or in the first `rows`, a multiple of `lanes`.
+void add_gram(const Block& a, Matrix& sum, std::optional<std::size_t> rows = {});
 
 }  // namespace pairstream::simd

@@ -57,7 +57,7 @@ std::shared_ptr<const Solution> solve_posed(Problem posed, pairs::Examples examp
   }
   posed.outcomes = examples.outcomes;
   fade(examples.weights, examples.outcomes, posed.options.half_life);
-  pairs::PairSet set(posed.support, examples.width, examples, posed.solver.max_pairs,
+  pairs::PairSet set(posed.support, examples.rows.front().size(), examples, posed.solver.max_pairs,
                      posed.options.seed);
   Dense start = pairs::zero_weights(posed.form, posed.support->width());
   if (set.rows().size() <= posed.options.budget) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "adapt/model_options.hpp"
 #include "core/checks.hpp"
@@ -38,8 +39,9 @@ std::vector<double> checked_weights(std::span<const double> weights,
 pairs::Examples checked_examples(const LabelledRows& data, std::size_t dimension) {
   check_rows(data.rows, dimension);
   check_outcomes(data.outcomes, data.rows.size());
-  return {dimension,
-          {data.rows.values().begin(), data.rows.values().end()},
+  std::vector<Row> rows(data.rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = data.rows[i];
+  return {std::move(rows),
           {data.outcomes.begin(), data.outcomes.end()},
           checked_weights(data.weights, data.outcomes)};
 }

@@ -14,7 +14,7 @@ namespace pairstream::exact {
 /// Throws InvalidInput for a weight that is negative or not finite, or if all would be 0.
 [[nodiscard]] std::vector<double> checked_weights(std::span<const double> weights,
                                                   std::span<const double> outcomes);
-/// A copy of `data`, whose rows must be this wide. Throws InvalidInput with the cause.
+/// Borrows the rows of `data`, which must be this wide. Throws InvalidInput with the cause.
 [[nodiscard]] pairs::Examples checked_examples(const LabelledRows& data, std::size_t dimension);
 
 /// Halves the weight of a row for every `half_life` rows with an outcome that follow it.

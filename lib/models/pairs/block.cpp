@@ -127,10 +127,12 @@ void PairBlock::accumulate(const Dense& coefficients, Dense& gradient) {
     simd::add_rows(a, by_left_, gradient[0]);
     return;
   }
-  partial_.reset(b.rows(), a.columns());
   if (matched_) {
-    for (std::size_t i = 0; i < a.rows(); ++i) simd::add(partial_[i], coefficients[0][i], a[i]);
+    partial_ = a;
+    ones_.resize(std::max(ones_.size(), a.columns()), 1);
+    simd::scale_outer(partial_, 1, coefficients[0], std::span(ones_).first(a.columns()));
   } else {
+    partial_.reset(b.rows(), a.columns());
     simd::add_transposed_product(coefficients, a, partial_);
   }
   simd::add_transposed_product(partial_, b, gradient);

@@ -34,10 +34,11 @@ void solve_rows(const Dense& a, double ridge, Dense& rows) {
 }
 
 Spectrum spectrum(const Dense& a) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(as_eigen(a));
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(as_eigen(a).cast<float>());
   Spectrum result{Dense(a.rows(), a.rows()), Doubles(a.rows())};
-  as_eigen(result.vectors) = solver.eigenvectors();
-  Eigen::VectorXd::Map(result.values.data(), a.rows()) = solver.eigenvalues().cwiseMax(0);
+  as_eigen(result.vectors) = solver.eigenvectors().cast<double>();
+  Eigen::VectorXd::Map(result.values.data(), a.rows()) =
+      solver.eigenvalues().cwiseMax(0).cast<double>();
   return result;
 }
 

@@ -19,6 +19,7 @@ struct Spectrum {
   Dense vectors;   ///< One in each row.
   Doubles values;  ///< None is negative.
 };
+/// To single precision.
 [[nodiscard]] Spectrum spectrum(const Dense& a);
 
 }  // namespace pairstream::pairs

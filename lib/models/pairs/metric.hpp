@@ -1,13 +1,13 @@
 #pragma once
 
-#include "models/pairs/basis.hpp"
-#include "models/pairs/block.hpp"
+#include "models/pairs/pair_set.hpp"
 
 namespace pairstream::pairs {
 
-/// The mean of x x' over the whitened features x of `rows`, about their mean if `centred`. If there
-/// are more than `most` rows, about that many are drawn in proportion to their weight.
-[[nodiscard]] Dense second_moment(const Basis& basis, Rows rows, std::span<const double> weights,
+/// The mean of x x' over the whitened features x of the rows of `pairs`, about their mean if
+/// `centred`. If there are more than `most` rows, about that many are drawn in proportion to their
+/// weight.
+[[nodiscard]] Dense second_moment(const PairSet& pairs, std::span<const double> weights,
                                   bool centred, std::size_t most);
 
 /// The inverse of a risk's Hessian, as it would be if the two members of a pair were independent:
@@ -18,8 +18,8 @@ namespace pairstream::pairs {
 struct Metric {
   Metric() = default;
   /// `curvatures` has, for each row, the weighted curvature of all the pairs that it is in.
-  Metric(Form form, const Basis& basis, Rows rows, std::span<const double> curvatures,
-         double lambda, std::size_t most_rows);
+  Metric(Form form, const PairSet& pairs, std::span<const double> curvatures, double lambda,
+         std::size_t most_rows);
 
   /// About M^-1 gradient, on whitened features.
   [[nodiscard]] Dense solve(const Dense& gradient) const;

@@ -17,6 +17,8 @@ constexpr double roughest_step = 0.1;
 constexpr double gradient_rounding = 1e-14;
 
 constexpr std::size_t most_passes_per_step = 200;
+/// A metric that solves a step in this few passes is not worth measuring again.
+constexpr std::size_t passes_of_good_metric = 3;
 
 /// As step_share, but it does not stop far short of a sharp bend, where the next step would only
 /// overshoot again. The last call of `derivative` is at the share that it returns.
@@ -54,19 +56,24 @@ double descend(Quadratic& at, const Dense& step, Bend bend) {
   return share;
 }
 
-}  // namespace
+struct Solved {
+  Dense solution;
+  std::size_t passes;
+};
 
-Dense solve_hessian(const Quadratic& at, const Metric& metric, const Dense& target, Limits limits) {
+Solved conjugate_gradients(const Quadratic& at, const Metric& metric, const Dense& target,
+                           Limits limits) {
   Dense solution = at.risk().zero();
   Dense residual = target;
   Dense direction = metric.solve(residual);
   double left = simd::dot(residual, direction);
   const double enough = limits.tolerance * limits.tolerance * left;
-  for (std::size_t pass = 0; pass < limits.iterations && left > enough; ++pass) {
+  std::size_t pass = 0;
+  for (; pass < limits.iterations && left > enough; ++pass) {
     const Dense bent = at.hessian_times(direction);
     const double curvature = simd::dot(direction, bent);
     // Where a loss is not convex, what has been found so far still leads downhill.
-    if (!(curvature > 0)) return pass == 0 ? direction : solution;
+    if (!(curvature > 0)) return {pass == 0 ? direction : solution, pass};
     simd::add(solution, left / curvature, direction);
     simd::add(residual, -left / curvature, bent);
     Dense guided = metric.solve(residual);
@@ -75,7 +82,13 @@ Dense solve_hessian(const Quadratic& at, const Metric& metric, const Dense& targ
     direction = std::move(guided);
   }
   restrict_to(at.risk().form, solution);
-  return solution;
+  return {std::move(solution), pass};
+}
+
+}  // namespace
+
+Dense solve_hessian(const Quadratic& at, const Metric& metric, const Dense& target, Limits limits) {
+  return conjugate_gradients(at, metric, target, limits).solution;
 }
 
 void approach_minimum(Quadratic& at, const Metric& metric) {
@@ -92,15 +105,18 @@ Progress minimise(const Risk& risk, Dense& weights, Limits limits) {
   Quadratic at(risk, weights, Bend::step);
   Metric metric;
   double last_move = 1;
+  std::size_t last_passes = most_passes_per_step;
   for (std::size_t iteration = 0; iteration < limits.iterations; ++iteration) {
     if (!std::isfinite(at.size())) return {false, iteration};
     if (simd::norm(at.gradient()) <= gradient_rounding * at.size()) return {true, iteration};
     const bool near = last_move < near_minimum;
-    if (!near) metric = at.metric();
+    if (!near && last_passes > passes_of_good_metric) metric = at.metric();
     // Exact enough for the steps to shrink quadratically, and no more than the tolerance needs.
     const double needed = roughest_step * limits.tolerance / (last_move * last_move);
     const double roughness = std::min(roughest_step, std::max(last_move, needed));
-    const Dense step = solve_hessian(at, metric, at.gradient(), {roughness, most_passes_per_step});
+    const auto [step, passes] =
+        conjugate_gradients(at, metric, at.gradient(), {roughness, most_passes_per_step});
+    last_passes = passes;
     last_move = std::min(1.0, simd::norm(step) / simd::norm(weights));
     if (near && last_move <= limits.tolerance) {
       simd::add(weights, -1, step);

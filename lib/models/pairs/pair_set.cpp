@@ -30,9 +30,9 @@ std::vector<std::size_t> shuffled_labelled(std::span<const double> outcomes, std
 }  // namespace
 
 Examples Examples::of(const Sample& sample) {
-  const Rows rows = sample.rows();
-  Examples examples{rows.width(), {rows.values().begin(), rows.values().end()}};
+  Examples examples;
   for (std::size_t i = 0; i < sample.size(); ++i) {
+    examples.rows.push_back(sample.row(i));
     examples.outcomes.push_back(sample.outcome(i).value);
     examples.weights.push_back(sample.weight(i));
   }
@@ -40,10 +40,10 @@ Examples Examples::of(const Sample& sample) {
 }
 
 Examples Examples::where(const std::function<bool(std::size_t)>& test) const {
-  Examples some{width};
+  Examples some;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (!test(i)) continue;
-    some.values.insert(some.values.end(), rows()[i].begin(), rows()[i].end());
+    some.rows.push_back(rows[i]);
     some.outcomes.push_back(outcomes[i]);
     some.weights.push_back(weights[i]);
   }
@@ -52,7 +52,8 @@ Examples Examples::where(const std::function<bool(std::size_t)>& test) const {
 
 PairSet::PairSet(std::shared_ptr<const Basis> basis, std::size_t dimension,
                  const Examples& examples, std::uint64_t max_pairs, std::uint64_t seed)
-    : dimension_(dimension), matched_(examples.width != dimension) {
+    : dimension_(dimension),
+      matched_(!examples.rows.empty() && examples.rows[0].size() != dimension) {
   const std::vector<std::size_t> order = shuffled_labelled(examples.outcomes, seed);
   const std::size_t count = order.size();
   if (matched_ || count == 0) {
@@ -73,7 +74,7 @@ PairSet::PairSet(std::shared_ptr<const Basis> basis, std::size_t dimension,
     const std::size_t first = start_of(chunk);
     for (std::size_t i = 0; first + i < start_of(chunk + 1); ++i) {
       const std::size_t source = order[start_of(chunk - member) / members + i];
-      const Row row = examples.rows()[source].subspan(member * dimension, dimension);
+      const Row row = examples.rows[source].subspan(member * dimension, dimension);
       sources_[first + i] = source;
       values_.insert(values_.end(), row.begin(), row.end());
       outcomes_.push_back(examples.outcomes[source]);
@@ -134,36 +135,56 @@ std::uint64_t PairSet::count() const {
   return pairs;
 }
 
-void PairSet::visit_group(std::span<const Side> sides, PairBlock& block,
-                          const Visitor& visitor) const {
-  if (matched_) {
-    block.match(sides[0], sides[1]);
-    visitor(block);
+void PairSet::features(std::span<const std::size_t> places, Dense& out) const {
+  if (kept_.empty()) {
+    std::vector<Row> chosen(places.size());
+    std::ranges::transform(places, chosen.begin(), [&](std::size_t i) { return rows()[i]; });
+    basis_->features(chosen, out);
     return;
   }
+  simd::reshape(out, places.size(), basis_->width());
+  auto side = kept_.begin();
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    while (places[k] >= side->first + side->size()) ++side;
+    std::ranges::copy(side->features[places[k] - side->first], out[k].begin());
+  }
+}
+
+void PairSet::visit_blocks(
+    std::span<const Side> sides,
+    const std::function<void(std::size_t, std::size_t, double)>& visitor) const {
   // A row meets this share of the others, and always itself.
   const std::size_t size = sides.back().first + sides.back().size() - sides.front().first;
   const double share =
       size > 1 ? static_cast<double>(size - 1) / static_cast<double>(sources_.size() - 1) : 1;
   for (std::size_t k = 0; k < sides.size(); ++k) {
-    block.cross(sides[k], sides[k], 1 / share);
-    visitor(block);
+    visitor(k, k, 1 / share);
     // Swapping a pair changes nothing, so one order stands for both.
-    for (const Side& right : sides.subspan(k + 1)) {
-      block.cross(sides[k], right, 2 / share);
-      visitor(block);
-    }
+    for (std::size_t right = k + 1; right < sides.size(); ++right) visitor(k, right, 2 / share);
+  }
+}
+
+void PairSet::visit_groups(const std::function<void(std::span<const Side>)>& visitor) const {
+  std::vector<Side> room(kept_.empty() ? chunks_per_group_ : 0);
+  for (std::size_t first = 0; first < chunks(); first += chunks_per_group_) {
+    for (std::size_t k = 0; k < room.size(); ++k) load(first + k, room[k]);
+    visitor(kept_.empty() ? room : std::span(kept_).subspan(first, chunks_per_group_));
   }
 }
 
 void PairSet::visit(Form form, const Visitor& visitor) const {
   PairBlock block(form);
-  std::vector<Side> room(kept_.empty() ? chunks_per_group_ : 0);
-  for (std::size_t first = 0; first < chunks(); first += chunks_per_group_) {
-    for (std::size_t k = 0; k < room.size(); ++k) load(first + k, room[k]);
-    visit_group(kept_.empty() ? room : std::span(kept_).subspan(first, chunks_per_group_), block,
-                visitor);
-  }
+  visit_groups([&](std::span<const Side> sides) {
+    if (matched_) {
+      block.match(sides[0], sides[1]);
+      visitor(block);
+      return;
+    }
+    visit_blocks(sides, [&](std::size_t left, std::size_t right, double factor) {
+      block.cross(sides[left], sides[right], factor);
+      visitor(block);
+    });
+  });
 }
 
 void PairSet::visit_against(const PairSet& other, std::uint64_t max_pairs, Form form,

@@ -14,15 +14,13 @@ namespace pairstream::pairs {
 inline constexpr std::size_t most_kept_values = std::size_t{1} << 22U;
 
 /// Weighted examples: rows, or explicit pairs stored as two rows end to end with the pair's gap as
-/// their outcome. An example whose outcome is NaN takes no part.
+/// their outcome. An example whose outcome is NaN takes no part. The readings are borrowed.
 struct Examples {
-  std::size_t width;
-  std::vector<double> values{};
+  std::vector<Row> rows{};
   std::vector<double> outcomes{};
   std::vector<double> weights{};
 
   [[nodiscard]] static Examples of(const Sample& sample);
-  [[nodiscard]] Rows rows() const { return {values, width}; }
   /// The examples whose position passes `test`.
   [[nodiscard]] Examples where(const std::function<bool(std::size_t)>& test) const;
 };
@@ -45,6 +43,12 @@ class PairSet {
   void rebase(std::shared_ptr<const Basis> basis);
 
   void visit(Form form, const Visitor& visitor) const;
+  /// Gives the sides of each group, the longest first.
+  void visit_groups(const std::function<void(std::span<const Side>)>& visitor) const;
+  /// For a group of rows, calls `visitor(left, right, factor)` with the arguments of each
+  /// PairBlock::cross, the sides being given by their places.
+  void visit_blocks(std::span<const Side> sides,
+                    const std::function<void(std::size_t, std::size_t, double)>& visitor) const;
   /// Pairs these rows, on the left, with those of `other`. If that would pass `max_pairs`, each
   /// meets a random part of them. `finished`, if given, is told of rows that have had all their
   /// pairs.
@@ -53,6 +57,9 @@ class PairSet {
   /// Gives each row once, in order.
   void visit_rows(const RowVisitor& visitor) const;
 
+  /// The raw features of the rows at these places, which must be ascending.
+  void features(std::span<const std::size_t> places, Dense& out) const;
+
   /// In shuffled order, with each member of an explicit pair as a row of its own.
   [[nodiscard]] Rows rows() const { return {values_, dimension_}; }
   [[nodiscard]] std::span<const double> outcomes() const { return outcomes_; }
@@ -60,6 +67,7 @@ class PairSet {
   /// Each row's place among the original examples.
   [[nodiscard]] std::span<const std::size_t> sources() const { return sources_; }
   [[nodiscard]] const std::shared_ptr<const Basis>& basis() const { return basis_; }
+  [[nodiscard]] bool explicit_pairs() const { return matched_; }
   [[nodiscard]] bool sampled() const { return !matched_ && groups_ > 1; }
   [[nodiscard]] std::uint64_t count() const;
 
@@ -70,7 +78,6 @@ class PairSet {
   void label(Side& side) const;
   /// The kept chunk if there is one, and otherwise `room` with the chunk loaded into it.
   const Side& fetch(std::size_t chunk, Side& room) const;
-  void visit_group(std::span<const Side> sides, PairBlock& block, const Visitor& visitor) const;
 
   std::shared_ptr<const Basis> basis_;
   std::size_t dimension_;

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "adapt/logistic.hpp"
+
 namespace pairstream::pairs {
 namespace {
 
@@ -77,46 +79,61 @@ void Quadratic::move_to(Dense weights, Bend bend) {
   weights_ = std::move(weights);
   raw_ = risk_.pairs.basis()->whitener().back(weights_);
   bend_ = bend;
-  row_curvatures_.assign(risk_.pairs.rows().size(), 0);
+  std::optional<PassSums> sums;
+  if (risk_.form == Form::difference && !risk_.pairs.explicit_pairs() && is_logistic(risk_.loss)) {
+    sums = logistic_.emplace().move_to(risk_.pairs, raw_);
+  }
+  if (!sums) {
+    logistic_.reset();
+    sums = general_sums();
+  }
+  gradient_ = risk_.whitened(sums->gradient);
+  simd::add(gradient_, 2 * risk_.lambda, weights_);
+  row_curvatures_ = std::move(sums->row_curvatures);
+  for (double& curvature : row_curvatures_) curvature = std::max(curvature, 0.0);
+  size_ = std::sqrt(sums->squared_slopes);
+}
+
+PassSums Quadratic::general_sums() {
+  PassSums sums{risk_.zero(), std::vector<double>(risk_.pairs.rows().size())};
   const bool keep = risk_.pairs.count() <= most_kept_values;
-  Dense sum = risk_.zero();
-  double squares = 0;
   std::size_t index = 0;
   risk_.pairs.visit(risk_.form, [&](PairBlock& block) {
     differentiate(block);
     block.weigh(block.slopes);
-    block.accumulate(block.slopes, sum);
-    block.credit(block.curvatures, row_curvatures_, row_curvatures_);
-    squares += simd::dot(block.slopes, block.slopes);
+    block.accumulate(block.slopes, sums.gradient);
+    block.credit(block.curvatures, sums.row_curvatures, sums.row_curvatures);
+    sums.squared_slopes += simd::dot(block.slopes, block.slopes);
     if (!keep) return;
     if (index == curvatures_.size()) curvatures_.emplace_back();
     std::swap(curvatures_[index++], block.curvatures);
   });
-  gradient_ = risk_.whitened(sum);
-  simd::add(gradient_, 2 * risk_.lambda, weights_);
-  for (double& curvature : row_curvatures_) curvature = std::max(curvature, 0.0);
-  size_ = std::sqrt(squares);
+  return sums;
 }
 
 Dense Quadratic::hessian_times(const Dense& direction) const {
   const Dense along = risk_.pairs.basis()->whitener().back(direction);
+  Dense product = risk_.whitened(logistic_ ? logistic_->hessian_times(risk_.pairs, along)
+                                           : general_hessian_times(along));
+  simd::add(product, 2 * risk_.lambda, direction);
+  return product;
+}
+
+Dense Quadratic::general_hessian_times(const Dense& direction) const {
   Dense sum = risk_.zero();
   std::size_t index = 0;
   risk_.pairs.visit(risk_.form, [&](PairBlock& block) {
     if (curvatures_.empty()) differentiate(block);
     const Dense& curvatures = curvatures_.empty() ? block.curvatures : curvatures_[index++];
-    block.evaluate(along, block.values);
+    block.evaluate(direction, block.values);
     simd::multiply_entries(block.values.values(), curvatures.values());
     block.accumulate(block.values, sum);
   });
-  sum = risk_.whitened(sum);
-  simd::add(sum, 2 * risk_.lambda, direction);
   return sum;
 }
 
 Metric Quadratic::metric(std::size_t most_rows) const {
-  const PairSet& pairs = risk_.pairs;
-  return {risk_.form, *pairs.basis(), pairs.rows(), row_curvatures_, risk_.lambda, most_rows};
+  return {risk_.form, risk_.pairs, row_curvatures_, risk_.lambda, most_rows};
 }
 
 }  // namespace pairstream::pairs

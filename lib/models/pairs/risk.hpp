@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "models/pairs/logistic_sums.hpp"
 #include "models/pairs/metric.hpp"
 #include "models/pairs/pair_set.hpp"
 
@@ -54,6 +55,9 @@ class Quadratic {
  private:
   /// Sets the block's slopes, and its weighted curvatures.
   void differentiate(PairBlock& block) const;
+  /// The passes for any form and loss, on the raw features.
+  [[nodiscard]] PassSums general_sums();
+  [[nodiscard]] Dense general_hessian_times(const Dense& direction) const;
 
   Risk risk_;
   Dense weights_;
@@ -61,8 +65,9 @@ class Quadratic {
   Bend bend_ = Bend::step;
   Dense gradient_;
   double size_ = 0;
-  std::vector<double> row_curvatures_;  ///< For each row, that of all the pairs that it is in.
-  std::vector<Dense> curvatures_;       ///< For each block, or empty.
+  std::vector<double> row_curvatures_;    ///< For each row, that of all the pairs that it is in.
+  std::vector<Dense> curvatures_;         ///< For each block, or empty.
+  std::optional<LogisticSums> logistic_;  ///< Takes the place of the general passes.
 };
 
 }  // namespace pairstream::pairs

@@ -17,7 +17,7 @@ constexpr std::size_t first_linear = simd::lanes;
 std::shared_ptr<const Basis> probe_basis(const Scaler& scaler, const Examples& examples) {
   constexpr double flat_gamma = 1e-20;
   Random random(0);
-  const Rows rows(examples.values, scaler.dimension());
+  const Rows rows(examples.rows.front(), scaler.dimension());
   return std::make_shared<SupportBasis>(SupportSet(scaler, {}, flat_gamma, {}, rows, 1, random));
 }
 

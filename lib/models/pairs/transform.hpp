@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "models/pairs/decompose.hpp"
 
 namespace pairstream::pairs {
@@ -9,17 +11,15 @@ namespace pairstream::pairs {
 class Transform {
  public:
   Transform() = default;
-  explicit Transform(Dense p) : p_(std::move(p)), transposed_(simd::transposed(p_)) {}
+  explicit Transform(Dense p);
   [[nodiscard]] static Transform identity(std::size_t width);
   /// The P for which the rows of `targets` are closest to P times those of `features`.
   [[nodiscard]] static Transform regress(const Dense& targets, const Dense& features);
 
   /// This change, made after `first`.
-  [[nodiscard]] Transform after(const Transform& first) const {
-    return Transform(simd::product(p_, first.p_));
-  }
+  [[nodiscard]] Transform after(const Transform& first) const;
   /// Each row of `old` in the new features.
-  [[nodiscard]] Dense features(const Dense& old) const { return simd::product(old, transposed_); }
+  [[nodiscard]] Dense features(const Dense& old) const;
 
   /// From weights on the new features to the same function's weights on the old.
   void back(const Dense& weights, Dense& out, Dense& scratch) const;
@@ -33,6 +33,9 @@ class Transform {
  private:
   Dense p_;
   Dense transposed_;
+  /// Most of a whitener is zero, and products skip that part.
+  std::vector<simd::Extent> rows_;
+  std::vector<simd::Extent> columns_;
 };
 
 }  // namespace pairstream::pairs

@@ -1,9 +1,11 @@
 #include "models/pairs/validation.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace pairstream::pairs {
+
 std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
                                     std::size_t dimension, const Examples& examples,
                                     std::span<const std::size_t> edges, Form form, const Loss& loss,
@@ -16,16 +18,33 @@ std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
   };
   std::vector<Dense> moments;
   std::vector<Dense> pulls;
+  std::vector<double> sizes;
   double variance = 0;
   for (std::size_t f = 0; f < folds; ++f) {
     const PairSet held = pairs_of(f, true);
     const Risk risk{held, form, loss, 0};
     const Risk::Pull pull = risk.first_pull();
     pulls.push_back(risk.whitened(pull.gradient));
+    sizes.push_back(
+        std::reduce(examples.weights.begin() + edges[f], examples.weights.begin() + edges[f + 1]));
     variance += pull.squared_slope;
-    moments.push_back(
-        second_moment(*basis, held.rows(), held.weights(), false, held.rows().size()));
+    moments.push_back(second_moment(held, held.weights(), false, held.rows().size()));
   }
+
+  const auto pull_without = [&](std::size_t f) {
+    // Rows' pulls do not add up over folds, since most of their pairs join one fold to another.
+    if (examples.rows.front().size() == dimension) {
+      const PairSet learned = pairs_of(f, false);
+      const Risk risk{learned, form, loss, 0};
+      return risk.whitened(risk.first_pull().gradient);
+    }
+    Dense pull = zero_weights(form, basis->width());
+    const double total = std::reduce(sizes.begin(), sizes.end()) - sizes[f];
+    for (std::size_t other = 0; other < folds && total > 0; ++other) {
+      if (other != f) simd::add(pull, sizes[other] / total, pulls[other]);
+    }
+    return pull;
+  };
 
   std::vector<double> agreement(ridges.size());
   std::vector<double> size(ridges.size());
@@ -36,10 +55,7 @@ std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
     }
     Spectrum parts = spectrum(moment);
     const Transform turn(std::move(parts.vectors));
-    // Moments add up over folds, but pulls do not: most pairs join one fold to another.
-    const PairSet learned = pairs_of(f, false);
-    const Risk risk{learned, form, loss, 0};
-    const Dense pull = turn.forward(risk.whitened(risk.first_pull().gradient));
+    const Dense pull = turn.forward(pull_without(f));
     const Dense held_pull = turn.forward(pulls[f]);
     const Transform held_moment(turn.forward(moments[f]));
     for (std::size_t r = 0; r < ridges.size(); ++r) {
