@@ -99,13 +99,15 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
   simd::Floats residual(factor.columns());
   std::fill_n(residual.begin(), candidates.rows(), 1);
   simd::Matrix overlaps(draws_together, factor.rows());
+  simd::Matrix drawn(draws_together, candidates.columns());
+  simd::Matrix similar(draws_together, candidates.rows());
   simd::Matrix explained;
 
   std::vector<std::size_t> chosen;
   const auto choose = [&](std::size_t pivot, std::size_t draw, std::size_t known) {
     const std::size_t k = chosen.size();
     const std::span<float> row = factor[k];
-    simd::radial_row(candidates[pivot].data(), radial(columns), row.data());
+    std::ranges::copy(similar[draw], row.begin());
     simd::add(row, -1, explained[draw]);
     std::array<float, draws_together> recent;
     for (std::size_t j = known; j < k; ++j) recent[j - known] = -factor[j][pivot];
@@ -125,7 +127,9 @@ std::vector<std::size_t> SupportSet::pivots(const simd::Matrix& candidates, std:
       const std::size_t pivot = draw_index(residual, sums, random);
       draws[d] = {pivot, residual[pivot]};
       for (std::size_t j = 0; j < known; ++j) overlaps[d][j] = factor[j][pivot];
+      std::ranges::copy(candidates[pivot], drawn[d].begin());
     }
+    simd::radial_rows(drawn, radial(columns), similar.values().data(), similar.columns());
     simd::multiply(overlaps, factor.block(0, known), explained);
     for (std::size_t d = 0; d < draws.size() && chosen.size() < factor.rows(); ++d) {
       const auto [pivot, before] = draws[d];
@@ -184,14 +188,17 @@ std::vector<double> SupportSet::sensitivity(simd::Block weights, Rows rows) cons
   // The kernel's slope towards each centre, over the distance to it.
   simd::Matrix steepness(placed.rows(), centres_.columns());
   simd::radial_rows(placed, radial(centres_), steepness.values().data(), steepness.columns());
-  for (float& value : steepness.values()) {
-    value *= kernel_.shape == KernelShape::gaussian
-                 ? 2 * rate_
-                 : rate_ * rate_ / std::max(-std::log(value), 1e-3F);
+  if (kernel_.shape == KernelShape::gaussian) {
+    for (float& value : steepness.values()) value *= 2 * rate_;
+  } else {
+    for (float& value : steepness.values())
+      value *= rate_ * rate_ / std::max(-std::log(value), 1e-3F);
   }
   const simd::Matrix points = simd::transposed(centres_);
   std::vector<double> squares(rows.width());
-  simd::Matrix pulls(placed.rows(), centres_.columns());
+  simd::Matrix weighted(size_, points.columns());
+  const simd::Floats no_shift(points.columns());
+  simd::Floats pulls(placed.rows());
   simd::Floats linear(points.columns());
   simd::Matrix slopes;
   for (std::size_t m = 0; m < weights.rows; ++m) {
@@ -199,14 +206,12 @@ std::vector<double> SupportSet::sensitivity(simd::Block weights, Rows rows) cons
     for (std::size_t k = 0; k < rows.width() && kernel_.linear; ++k) {
       linear[k] = model[centres_.columns() + k % max_linear];
     }
+    simd::shift_and_scale(points.block(0, size_), no_shift, model, weighted);
+    simd::multiply(steepness, weighted, slopes);
+    simd::dot_rows(steepness, model, pulls);
     for (std::size_t i = 0; i < placed.rows(); ++i) {
-      std::ranges::transform(model.first(size_), steepness[i], pulls[i].begin(), std::multiplies());
-    }
-    simd::multiply(pulls, points.block(0, size_), slopes);
-    for (std::size_t i = 0; i < placed.rows(); ++i) {
-      const float pull = std::reduce(pulls[i].begin(), pulls[i].end());
       for (std::size_t k = 0; k < squares.size(); ++k) {
-        const double slope = slopes[i][k] + linear[k] - pull * placed[i][k];
+        const double slope = slopes[i][k] + linear[k] - pulls[i] * placed[i][k];
         squares[k] += slope * slope;
       }
     }
