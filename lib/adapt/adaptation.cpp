@@ -19,7 +19,7 @@ constexpr double largest_batch_share = 1.0 / 32;
 std::size_t sample_capacity(const RankerOptions& options, std::size_t members) {
   const std::size_t rows = std::max(least_sample_rows, 4 * options.budget) / members;
   if (!options.half_life) return rows;
-  // A forgetful model rebuilds for ever, and its sample is never the main source of its noise.
+  // A model with a half-life never stops rebuilding, and gains little from a larger sample.
   return static_cast<std::size_t>(std::clamp(half_lives_sampled * *options.half_life,
                                              least_faded_rows, static_cast<double>(rows) / 2));
 }

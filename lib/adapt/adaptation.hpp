@@ -27,7 +27,7 @@ class Adaptation {
   void look_at(const Scaler& scaler, Row example) {
     departed_ |= range_watch_.observe(scaler, example.first(dimension_));
   }
-  /// The learner has seen for itself that the stream has left its range.
+  /// For a learner that has detected by other means that the stream has left its range.
   void note_departure() { departed_ = true; }
 
   /// The loop, once for each batch. `step(weight)` moves the model by the batch, in a stream that
@@ -48,7 +48,8 @@ class Adaptation {
     return std::exchange(departed_, false);
   }
 
-  /// Whether the model should by now stay near where it was built. A young or forgetful one moves.
+  /// Whether the model should by now stay near where it was built: it is not young, and has no
+  /// half-life.
   [[nodiscard]] bool steady() const {
     return !options_.half_life && sample_.total() > sample_.capacity() / 4.0;
   }

@@ -7,9 +7,10 @@ namespace pairstream {
 
 std::vector<float> relevance(const Scaler& scaler, std::vector<double> sensitivity,
                              double evidence) {
-  // Between the slope and its square: the first shuts noise out slowly, the second too eagerly.
+  // The power of the squared slope. At 0.5 noise columns fade slowly, and at 1 useful ones are
+  // lost.
   constexpr double sharpness = 0.7;
-  // No column is ever shut out, so one that starts to matter can show it.
+  // Every column keeps some weight, so that one that starts to matter can be noticed.
   constexpr double least_share = 0.03;
   constexpr double evidence_per_column = 8;
 

@@ -17,7 +17,7 @@ constexpr std::uint64_t rebuilds_per_tuning = 12;
 /// Below this, cross-validation is noise and the defaults are the better guess.
 constexpr double least_evidence_to_tune = 80;
 constexpr double least_evidence_per_column = 2;
-/// Every doubling while the sample still grows, and every second one once it only turns over.
+/// Tune at every doubling while the sample still grows, and at every second one once it is full.
 constexpr double early_growth_to_tune = 1.5;
 constexpr double late_growth_to_tune = 3;
 constexpr double ample_evidence = 900;
@@ -38,7 +38,7 @@ void Schedule::hasten() {
 
 bool Schedule::rebuild_due() const {
   if (rows_ >= next_rebuild_) return true;
-  // A long-awaited outcome must not wait for the row count to double, nor rebuild on every row.
+  // A burst of rare outcomes brings a rebuild forward, though not on every row.
   const std::uint64_t rest = std::min(rows_ / 8, first_interval_after_change / 4);
   return evidence_ > evidence_growth_to_rebuild * built_on_ && rows_ - rebuilt_at_ > rest;
 }

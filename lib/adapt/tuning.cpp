@@ -19,7 +19,7 @@ constexpr double least_locality = 0.05;
 constexpr double most_locality = 50;
 constexpr double far_locality = 15;
 constexpr double hopeless_error = 0.95;
-/// The best ridge mostly falls as the sample grows, so the candidates lean that way.
+/// The best ridge mostly falls as the sample grows, so more candidates lie below the last one.
 constexpr std::array ridge_steps{5.0, 1.0, 0.2, 0.04};
 constexpr double least_ridge = 1e-4;
 constexpr double most_ridge = 0.03;
@@ -197,7 +197,8 @@ Tuning tune(Tuning present, bool free_locality, std::span<const double> weights,
     }
   };
   std::ranges::for_each(localities, try_locality);
-  // Fine ripples look like noise to every smooth candidate, so no neighbour leads towards them.
+  // A rapidly varying target looks like noise to every smooth candidate, so a narrow kernel is
+  // tried too.
   if (free_locality && least_error > hopeless_error && localities.back() < far_locality)
     try_locality(far_locality);
 

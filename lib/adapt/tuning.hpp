@@ -53,7 +53,7 @@ struct Validation {
                           const std::function<SupportSet(double locality)>& support_for);
 
 /// For a ranker. The target is the examples' standing, which makes each candidate the first Newton
-/// step of the logistic ranker, and which no outlier or unit of the outcome can upset.
+/// step of the logistic ranker, and does not depend on outliers or on the outcome's units.
 [[nodiscard]] Tuning tune(Tuning present, bool free_locality, const Sample& sample,
                           const Standing& standing,
                           const std::function<SupportSet(double locality)>& support_for);

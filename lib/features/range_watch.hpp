@@ -6,9 +6,9 @@
 
 namespace pairstream {
 
-/// Notices when a sensor keeps reading outside the range that a model was built on: an idle one
-/// that wakes, or a live one that moves to a new level. It is meant to see one row in every few
-/// dozen.
+/// Notices when a sensor keeps reading outside the range that a model was built on: a constant one
+/// that starts to vary, or one that moves to a new level. It is meant to see one row in every few
+/// dozen, and each such row is called a look.
 class RangeWatch {
  public:
   /// The range is that of `scaler`. A column in which `rows` already leave it often is not watched.

@@ -9,7 +9,7 @@
 namespace pairstream {
 namespace {
 
-/// A row that has faded to this share of a new one is no longer worth its room.
+/// A row that has faded below this share of a new one is thinned out.
 constexpr double faintest_weight = 1e-3;
 /// Far below what a float weight can hold.
 constexpr double largest_unit = 1e12;

@@ -14,9 +14,10 @@ namespace pairstream {
 /// A bounded, weighted sample of a whole stream, in the order of arrival.
 ///
 /// A row's weight is the number of stream rows that it stands for, so weighted sums over the sample
-/// estimate sums over the stream without bias. The room is shared evenly between four groups: rows
-/// with the most common outcome and the others, each split into recent and older ones. A rare
-/// outcome, or a region that the stream has just entered, is thereby seen in detail.
+/// estimate sums over the stream without bias. Four groups each get an equal part of the capacity,
+/// if they can fill it: rows with the most common outcome and the others, each split into recent
+/// and older ones. So it keeps many rows of a rare outcome, or of a region that the stream has just
+/// entered.
 class Sample {
  public:
   Sample(std::size_t width, std::size_t capacity);
@@ -26,7 +27,7 @@ class Sample {
   void offer(Row row, Outcome outcome, Random& random, double rows = 1);
   /// Multiplies the weight of every row so far by `factor`.
   void fade(double factor);
-  /// Gives rows from now on their own share of the room, until they outweigh those before them.
+  /// Reserves part of the capacity for rows from now on, until they outweigh those before them.
   void favour_recent();
   /// A new column is missing in the rows kept so far.
   void change_columns(ColumnMap columns);

@@ -12,8 +12,8 @@ namespace pairstream::simd {
 /// at run time, takes several times as long over them.
 class Cholesky {
  public:
-  /// Reads the upper triangle of `a`, whose size is a multiple of `lanes`. A pivot that rounding
-  /// has eaten is raised, so any positive semidefinite `a` gives a finite factor.
+  /// Reads the upper triangle of `a`, whose size is a multiple of `lanes`. A pivot that is lost in
+  /// rounding error is raised, so any positive semidefinite `a` gives a finite factor.
   Cholesky(Matrix a, float ridge);
   Cholesky() = default;
   /// Starts again from another matrix. It allocates nothing if that is no larger.

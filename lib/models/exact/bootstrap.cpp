@@ -16,7 +16,7 @@ namespace {
 
 /// With fewer blocks than this, a bootstrap says too little about its own spread.
 constexpr std::size_t fewest_blocks = 4;
-/// Bounds the cost of the autocorrelations on a series that never forgets.
+/// Bounds the cost of the autocorrelations on a series with a long memory.
 constexpr std::size_t longest_lag = 4096;
 /// The length that best estimates a variance leaves it biased low, which costs coverage.
 constexpr double block_lengthening = 2;
@@ -66,7 +66,7 @@ double refitted_value(const exact::Solution& solution, const exact::Query& query
   return query.value(*solution.reweighted(counts));
 }
 
-/// Few blocks know their own spread poorly, as few rows do, and lose some of it to their mean.
+/// Widens an interval from few blocks: Student's t instead of the normal, and Bessel's correction.
 double small_sample_factor(double blocks, double level) {
   const double upper = (1 + level) / 2;
   // Overlapping blocks are worth half as many degrees of freedom again as disjoint ones.

@@ -84,7 +84,7 @@ void add_direct_parts(const Solution& solution, Row a, std::span<double> parts) 
   }
 }
 
-/// Gathers the pulls of a run of rows, and measures them in the metric.
+/// Sums each row's gradient T over its pairs, and computes T' M^-1 T with the metric as M^-1.
 class PullMeter {
  public:
   PullMeter(const Solution& solution, const pairs::Metric& metric)

@@ -18,8 +18,8 @@ struct Query {
   [[nodiscard]] double value(const Solution& solution) const;
 };
 
-/// For each row as given, its weight times its influence on the value. A loss with corners stands
-/// in its step curvature for the second derivative that it lacks.
+/// For each row as given, its weight times its influence on the value. For a loss with corners, the
+/// step curvature takes the place of the second derivative.
 [[nodiscard]] std::vector<double> parts_in(const Solution& solution, const Query& query);
 
 /// For each row as given, (n p)^2 T' M^-1 T.

@@ -10,9 +10,9 @@ namespace {
 
 /// The regressor's penalty shrinks what it proposes, so it may be followed a little beyond that.
 constexpr Proposals most_trust{1.25, 1, 1};
-/// Until this many rows have spoken for a proposal, it is followed by less than half.
+/// A proposal is weighted by less than a half until this many rows support it.
 constexpr double prior_rows = 4;
-/// In typical moves.
+/// A move is cut to this many typical moves.
 constexpr double wildest_move = 50;
 
 }  // namespace
@@ -48,7 +48,7 @@ void Blend::follow(const Proposals& proposals, double move) {
   const double unit = 1 / typical_move_;
   Proposals scaled;
   for (std::size_t p = 0; p < proposal_count; ++p) {
-    // A proposal that is wilder than any move has been wrong enough. The offset bars subnormals.
+    // The clamp limits what one wild proposal can do. The offset avoids slow subnormals.
     scaled[p] = std::clamp(proposals[p] * unit, -10 * wildest_move, 10 * wildest_move) + 1e-30;
   }
   move = move * unit + 1e-30;

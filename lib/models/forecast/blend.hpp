@@ -18,12 +18,12 @@ using Proposals = std::array<double, proposal_count>;
 /// How far one column follows each proposal at one lead, by bounded least squares over all keys.
 class Blend {
  public:
-  /// Trust is earned over about this many rows.
+  /// The weights of the proposals, called trust, are estimated from about this many rows.
   explicit Blend(double rows) : least_rate_(1 / rows) {}
 
   [[nodiscard]] double move(const Proposals& proposals) const;
   void learn(const Proposals& proposals, double move);
-  /// The move itself, unless it is so wild that it would wreck least squares.
+  /// The move, cut short if it is so large that it would dominate least squares.
   [[nodiscard]] double tamed(double move) const;
   [[nodiscard]] std::uint64_t learned() const { return learned_; }
 
@@ -34,7 +34,7 @@ class Blend {
 
   double least_rate_;
   std::uint64_t learned_ = 0;
-  std::uint64_t moves_ = 0;  ///< That were not zero.
+  std::uint64_t moves_ = 0;  ///< The count of moves that were not zero.
   double typical_move_ = 0;
   /// Running means, in units of the typical move, of the proposals' products with each other and
   /// with the move that came.

@@ -47,7 +47,7 @@ struct ColumnMemory {
 
   double last = missing;  ///< The latest reading that was not missing.
   double age = 0;         ///< Rows since then.
-  double change = 0;      ///< That led to it.
+  double change = 0;      ///< From the reading before `last`.
   double earlier_change = 0;
   double fast_mean = missing;
   double slow_mean = missing;

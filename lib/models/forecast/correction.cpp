@@ -6,14 +6,15 @@
 namespace pairstream::forecasting {
 namespace {
 
-/// Trust starts as if this many examples had spoken against it.
+/// Trust, the weight given to a correction, starts as if it had failed on this many examples.
 constexpr float doubt_rows = 4;
-/// An example counts for this share of the stream's age, since the first terms are the poorest.
+/// An example is remembered for this share of the rows so far, since early terms are the noisiest.
 constexpr double memory_share = 0.5;
 
 constexpr std::uint64_t fewest_between_solves = 8;
 constexpr std::uint64_t most_between_solves = 512;
-/// It rests if, after this many examples, it saves less than this share of the squared error.
+/// A correction rests (learns from few rows) if, after this many examples, it saves less than this
+/// share of the squared error.
 constexpr std::uint64_t trial_examples = 512;
 constexpr float least_gain = 0.002;
 constexpr std::uint64_t unsettled_examples = 64;
@@ -27,7 +28,7 @@ constexpr float negligible = 1e-20F;
 void Correction::learn(const Terms& terms, float predicted, float target, Memory memory,
                        Workspace& room) {
   ++examples_;
-  // Trust is won and lost sooner than the weights change.
+  // Trust has a shorter memory than the weights have.
   const auto rate = static_cast<float>(
       1 / std::min(memory_share * static_cast<double>(examples_) + 1, memory.rows / 4));
   const float error = std::abs(target - predicted) + negligible;

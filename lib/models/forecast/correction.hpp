@@ -24,7 +24,7 @@ class Correction {
  public:
   struct Memory {
     double rows;   ///< The longest that an example counts for.
-    double ridge;  ///< The penalty, as a number of examples that speak for weights of zero.
+    double ridge;  ///< The penalty, as a number of examples with a target of zero.
   };
 
   [[nodiscard]] float predict(const Terms& terms) const {
@@ -41,7 +41,7 @@ class Correction {
 
   /// `predicted` is what `predict` gave for these terms when they were new.
   void learn(const Terms& terms, float predicted, float target, Memory memory, Workspace& room);
-  /// The terms have a new meaning, so the examples so far should soon give way.
+  /// Fades the examples so far quickly, because the terms have a new meaning.
   void unsettle();
 
   static void members(Correction& correction, auto visit) {

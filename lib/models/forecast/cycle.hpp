@@ -11,7 +11,7 @@ namespace pairstream::forecasting {
 /// A column is forecast from a shorter and a longer cycle.
 inline constexpr std::size_t cycles_per_column = 2;
 
-/// The periods that were found in a column, in rows, the surest first. Zeros follow them.
+/// The periods that were found in a column, in rows, the best supported first. Zeros follow them.
 using Periods = std::array<double, cycles_per_column>;
 
 struct Cycle {

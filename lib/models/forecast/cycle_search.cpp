@@ -74,7 +74,8 @@ bool CycleSearch::follows(std::string_view key, std::size_t keys) {
   if (key != key_) {
     if (rows_ > 0 && ++silence_ <= silent_turns * (keys - 1)) return false;
     key_ = key;
-    // Another key's phase is its own. A search of few rows finds nothing, and loses nothing.
+    // Keys differ in phase, so the search starts again. One that finds nothing keeps the old
+    // periods.
     next_search_ = std::max(first_search, std::min<std::uint64_t>(rows_, ring_blocks));
     rows_ = 0;
   }
@@ -107,7 +108,7 @@ void CycleSearch::push(Row row) {
 }
 
 bool CycleSearch::observe(Row row, double rows) {
-  // The rows of a gap keep their places. After a very long one, the phase is let go.
+  // A gap is filled with missing rows to keep the phase, unless it is very long.
   if (rows <= ring_blocks / 4.0) {
     for (auto skipped = static_cast<std::size_t>(rows); skipped > 1; --skipped) push(blank_);
   }
@@ -137,7 +138,7 @@ void CycleSearch::search(std::size_t column) {
       periodicity_.remove(period.rows);
     }
   }
-  // Beside a strong cycle, a weak one that is no multiple of it is likely an echo of the two.
+  // Beside a strong cycle, a weak one that is no multiple of it is likely an artefact.
   const bool nested =
       is_multiple(found[1].rows, found[0].rows) || is_multiple(found[0].rows, found[1].rows);
   if (!nested && found[1].strength < least_second_strength) found[1] = {};

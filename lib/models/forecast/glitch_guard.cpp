@@ -7,8 +7,9 @@
 namespace pairstream::forecasting {
 namespace {
 
-// In units of the peak: a move that is held back, one that is taken out of the series if it lasts,
-// and one that no forecast follows until it has.
+// Sizes of a move, in units of the largest recent one. A jump is held back for a row. A shift is
+// also subtracted from later readings, if it lasts. An absurd move is not even used for that row's
+// forecasts.
 constexpr double jump_peaks = 2;
 constexpr double shift_peaks = 100;
 constexpr double absurd_peaks = 1000;
@@ -20,13 +21,14 @@ constexpr int jumps_remembered = 3;
 }  // namespace
 
 bool GlitchGuard::is_absurd(double move) const {
-  // A column that has never moved has no scale, but some numbers are no reading on any scale.
+  // A column that has never moved has no scale, so only a huge number counts as absurd.
   constexpr double beyond_any_scale = 1e15;
   return move > (peak_ > 0 ? absurd_peaks * peak_ : beyond_any_scale * (1 + std::abs(last_)));
 }
 
 bool GlitchGuard::is_jump(double move) const {
-  // A few moves say little of the next, and none say nothing until the column has long stood still.
+  // The threshold is higher while few moves have been seen. If none has, a move is a jump only
+  // after the column has long been constant.
   if (peak_ == 0) return move > 0 && since_jump_ >= opening_moves;
   const double doubt = moves_ < opening_moves ? shift_peaks / (moves_ * moves_) : 0;
   return move > (jump_peaks + doubt) * peak_;
@@ -75,11 +77,11 @@ GlitchGuard::Verdict GlitchGuard::settle_held(double reading) {
 void GlitchGuard::shift_to(double reading) {
   const double old_level = cleaned(last_);
   if (std::abs(reading - old_level) <= shift_peaks * peak_) {
-    new_level_ = old_level_ = 0;  // It is back.
+    new_level_ = old_level_ = 0;  // It has returned to its old level.
   } else {
     new_level_ = reading;
     old_level_ = old_level;
-    peak_ = regress::saturated(peak_ * jump_peaks);  // Such jumps may be the column's habit.
+    peak_ = regress::saturated(peak_ * jump_peaks);  // Such jumps may be normal here.
   }
   last_ = reading;
 }

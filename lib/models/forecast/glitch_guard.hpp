@@ -8,7 +8,7 @@
 
 namespace pairstream::forecasting {
 
-/// Stands between one column of one key and all that learns from it.
+/// Removes glitches from one column of one key, before any model learns from it.
 ///
 /// A reading that jumps much further than the column has lately moved is held back. If the next
 /// one returns, it was a glitch and leaves no trace. If not, the column has a new level; and if
@@ -76,7 +76,7 @@ class GlitchGuard {
   /// A reading of `new_level_` is shown to the models as `old_level_`.
   double new_level_ = 0;
   double old_level_ = 0;
-  std::uint32_t moves_ = 0;  ///< That were not zero, up to the end of the opening.
+  std::uint32_t moves_ = 0;  ///< Nonzero moves, up to the end of the opening.
   std::uint32_t since_jump_ = 0;
   std::uint32_t between_jumps_ = 0;
   std::int8_t lasting_ = 0;  ///< Recent jumps that lasted, less those that did not.

@@ -19,8 +19,9 @@ struct Interval {
     track(spread, size, rate);
   }
 
-  /// Each end's misses and its share `tail` of all readings can differ only by how far it has
-  /// moved, over the step. So the coverage holds in the long run on any stream, however dependent.
+  /// Moves each end out after a miss and in after a hit. Its misses then differ from a share `tail`
+  /// of all readings by at most its total move over the step size, so the coverage holds in the
+  /// long run on any stream, however dependent.
   void calibrate(bool under, bool over, double tail) {
     constexpr double least_step = 0.02;
     constexpr std::uint64_t settling_rows = 2500;

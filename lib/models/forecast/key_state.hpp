@@ -36,12 +36,12 @@ struct KeyState {
                                                const ForecasterOptions& options,
                                                const Leads& leads);
   [[nodiscard]] std::size_t profile_bytes(const Leads& leads) const;
-  /// Beyond the least: for the profiles and the sequence.
+  /// The bytes beyond a new key's: for the profiles and the sequence.
   [[nodiscard]] std::size_t added_bytes(const Leads& leads) const {
     return profile_bytes(leads) + (sequence ? pipeline::SequenceFilter::usual_bytes : 0);
   }
 
-  /// No transition starts from the rows so far.
+  /// Marks a gap: no example may span it.
   void interrupt();
 
   /// Those that are active.

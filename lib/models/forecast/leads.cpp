@@ -6,7 +6,8 @@ namespace pairstream::forecasting {
 namespace {
 
 /// A far lead's errors change slowly, so a sample of them will do, and memory then grows no faster
-/// than the horizon. These are no round numbers, so that a sample does not keep step with a cycle.
+/// than the horizon. The shares are not round numbers, so that a sample does not line up with a
+/// cycle.
 std::uint64_t share_at(std::size_t rows) {
   constexpr double fewest_waiting = 3.09;
   constexpr double most_waiting = 30.9;

@@ -13,15 +13,16 @@ namespace {
 
 using regress::saturated;
 
-/// Trust is earned over this many rows, so its noise adds about a thousandth to the squared error.
+/// Trust is estimated from this many rows, so its noise adds about a thousandth to the squared
+/// error.
 constexpr double trust_rows = 2048;
 constexpr double correction_rows = 8192;
 /// The most that a target may be, in units, and an error, in the sizes expected of it.
 constexpr double wildest_target = 1e3;
 constexpr double wildest_error = 5;
-/// A resting correction sees about one row in seven, in step with no cycle.
+/// A resting correction sees about one row in seven, in a pattern that lines up with no cycle.
 constexpr std::uint64_t waking_share = 9561;
-/// A blend that has learned from fewer rows is worth less than the glitch in it costs.
+/// A regressor that has learned a glitch starts again if it has seen fewer rows than this.
 constexpr std::uint64_t young_rows = 256;
 
 /// A mean that follows the options' half-life, within reason.
@@ -280,7 +281,7 @@ void Model::publish(KeyState& key, std::size_t column, double age) {
     const double blended = anchors ? moves_[leads_[lead].anchor * dimension_ + column] : 0;
     double spread = std::isnan(key.spreads[cell]) ? interval.spread : key.spreads[cell];
     spread *= draft.roughness;
-    // While readings are missing, doubt grows as it would for a random walk.
+    // While readings are missing, the interval widens as it would for a random walk.
     if (age > 0) spread *= std::sqrt(1 + age / leads_[lead].distance);
     double value = level + (blended + draft.move);
     double lower = value - interval.below * spread;

@@ -37,7 +37,7 @@ class Model {
   void persist(state::Archive& archive);
 
  private:
-  /// A correction on its way to becoming a forecast.
+  /// A correction that has yet to be added to its forecast.
   struct Draft {
     Terms terms{};
     float roughness = 1;

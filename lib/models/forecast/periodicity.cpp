@@ -8,7 +8,7 @@ namespace pairstream::forecasting {
 namespace {
 
 constexpr std::size_t fewest_changes = 24;
-/// A period must have come round this often.
+/// A period must have repeated this often.
 constexpr double fewest_laps = 2.3;
 constexpr double most_multiples = 8;
 /// A shorter one shows better in smaller blocks.
@@ -19,9 +19,10 @@ constexpr double nested_evidence = 3.5;
 /// A period's multiples repeat as well as it does. It is preferred while it has this share of their
 /// strength.
 constexpr double enough_strength = 0.7;
-/// Of the variance. What is left below this may be only what `remove` could not resolve.
+/// A share of the variance. Less than this may be only the error of `remove`.
 constexpr float least_left = 0.03;
-/// In root mean squares. A few large changes would otherwise make a period of their distance.
+/// Changes are cut to this many root mean squares. Otherwise the distance between a few large ones
+/// would look like a period.
 constexpr float largest_change = 3;
 
 float between(const std::vector<float>& values, double place) {

@@ -6,7 +6,7 @@
 namespace pairstream::forecasting {
 namespace {
 
-/// Levels stay where single precision neither overflows nor is slow.
+/// Levels are kept in a range where floats neither overflow nor become subnormal.
 constexpr double largest_level = 1e37;
 constexpr float smallest_level = 1e-36F;
 

@@ -13,7 +13,7 @@ enum class Form { product, antisymmetric, symmetric, difference };
 /// The orthogonal projection on to the weights that `form` allows.
 void restrict_to(Form form, Dense& weights);
 
-/// The rows that stand on one side of some pairs.
+/// The rows on one side of some pairs.
 struct Side {
   Dense features;
   Doubles outcomes;  ///< Padded, as are the weights, with zeros.

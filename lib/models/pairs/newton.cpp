@@ -42,7 +42,7 @@ double close_step_share(double descent, Derivative derivative) {
   return share;
 }
 
-/// Moves `at` against `step` as far as pays, and returns the share of the step that that is.
+/// Moves `at` against `step` by a line search, and returns the share of the step that it took.
 double descend(Quadratic& at, const Dense& step, Bend bend) {
   const Dense start = at.weights();
   const auto try_share = [&](double share) {
@@ -72,7 +72,7 @@ Solved conjugate_gradients(const Quadratic& at, const Metric& metric, const Dens
   for (; pass < limits.iterations && left > enough; ++pass) {
     const Dense bent = at.hessian_times(direction);
     const double curvature = simd::dot(direction, bent);
-    // Where a loss is not convex, what has been found so far still leads downhill.
+    // Where a loss is not convex, the solution so far is still a descent direction.
     if (!(curvature > 0)) return {pass == 0 ? direction : solution, pass};
     simd::add(solution, left / curvature, direction);
     simd::add(residual, -left / curvature, bent);

@@ -11,7 +11,7 @@ namespace {
 /// The matrices of a block of this many rows a side fit in a second-level cache.
 constexpr std::size_t chunk_rows = 128;
 constexpr std::size_t least_group = 32;
-/// The features of wide rows are dear to make, and take little more room than the rows do.
+/// The features of wide rows are slow to compute, and take little more room than the rows do.
 constexpr std::size_t kept_per_reading = 3;
 
 std::size_t parts_of(std::size_t count, std::size_t most) { return (count + most - 1) / most; }
@@ -59,7 +59,7 @@ PairSet::PairSet(std::shared_ptr<const Basis> basis, std::size_t dimension,
   if (matched_ || count == 0) {
     groups_ = parts_of(count, chunk_rows);
   } else {
-    // Whole vectors of partners leave no lane idle.
+    // A group that fills whole vectors wastes no lanes.
     const std::size_t allowed = max_pairs / count;
     const std::size_t group = allowed >= count ? count : allowed / simd::lanes * simd::lanes;
     groups_ = parts_of(count, std::max(group, least_group));

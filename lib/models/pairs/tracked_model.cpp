@@ -11,10 +11,11 @@
 namespace pairstream::pairs {
 namespace {
 
-/// Of its own size, how far a model may move on one metric. A confident model has little
-/// curvature, and contrary outcomes would sweep it away unresisted.
+/// How far a model may move on one metric, as a share of its own size. A confident model has little
+/// curvature, so contrary outcomes would cause very large steps.
 constexpr double furthest_share = 1.0 / 3;
-/// Noise that has moved a model that far has a cosine of at most that share with the way back.
+/// The cosine between the move and the direction to zero, above which the model has retreated. A
+/// move of that size by noise alone has a cosine of at most `furthest_share`.
 constexpr double retreat_cosine = 0.45;
 
 }  // namespace
@@ -75,7 +76,8 @@ void TrackedModel::step(PairBlock& block, const Loss& loss, double share) {
   slopes = block.slopes;
   block.evaluate(raw, moves);
   simd::add(moves, -1, start);
-  // The metric knows nothing of rows from a new region, so their own loss has to stop the step.
+  // The metric is too small for rows from a region that it was not measured on, so the step may
+  // overshoot.
   const double part = step_share(descent, [&](double tried) {
     block.values = start;
     simd::add(block.values, tried, moves);

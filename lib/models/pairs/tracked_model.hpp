@@ -24,8 +24,8 @@ class TrackedModel {
 
   /// Whether the steps have taken it so far that its metric no longer holds.
   [[nodiscard]] bool has_strayed() const;
-  /// Whether they have mostly undone it, as contrary outcomes do and noise does not. Such steps
-  /// overshoot, and nothing in the stream pushes back.
+  /// Whether the steps have mostly been towards zero, as they are after contrary outcomes but not
+  /// under noise. Such steps overshoot, and later rows do not correct that.
   [[nodiscard]] bool has_retreated() const;
 
   [[nodiscard]] const std::shared_ptr<const SupportBasis>& basis() const { return basis_; }

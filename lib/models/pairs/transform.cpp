@@ -5,7 +5,7 @@
 namespace pairstream::pairs {
 namespace {
 
-/// Keeps a regression tame in directions that its rows hardly reach, without shrinking it.
+/// Keeps a regression stable in directions that its rows hardly cover, without shrinking it.
 constexpr double regression_ridge_per_row = 1e-7;
 
 /// out = x right for one row, and left x right for a matrix. `right` is the transpose of

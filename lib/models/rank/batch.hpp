@@ -13,8 +13,8 @@ namespace pairstream {
 
 /// The examples that have arrived since the model last moved, and the partners that they share.
 ///
-/// Each example is scored and paired as it arrives. Their gradients are summed and go through
-/// M^-1 together, which takes the only O(m^2) work off the single row.
+/// Each example is scored and paired as it arrives. Their gradients are summed and multiplied by
+/// M^-1 together, so the only O(m^2) work is done once a batch.
 class Batch {
  public:
   static constexpr std::size_t partners = 32;

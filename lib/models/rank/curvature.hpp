@@ -12,7 +12,7 @@ namespace pairstream {
 class Curvature {
  public:
   /// `root` is a lower triangular R with R' R = M^-1 on the support set's features, and
-  /// `whitened_centre` is R times the features about which the pairs pull.
+  /// `whitened_centre` is R times the curvature-weighted mean of the features.
   Curvature(const SupportSet& support, double lambda, simd::Matrix root,
             simd::Floats whitened_centre);
   /// Takes no steps: for a model that has yet to see a pair.

@@ -8,7 +8,7 @@
 
 namespace pairstream {
 
-/// Scored rows, and what the pairs formed among them ask of each row's score.
+/// Scored rows, and the derivatives of their pairs' loss in each row's score.
 ///
 /// A pair's loss depends on two scores, so the gradient of any sum of pair losses is
 /// sum_i slope[i] features[i]. No pair is ever stored, and no pair touches a feature.

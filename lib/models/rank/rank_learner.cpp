@@ -92,7 +92,7 @@ void RankLearner::rebuild(const Inheritance& old) {
   const double evidence = loop_.evidence(old.standing);
   const bool tunes = loop_.begin_rebuild(evidence, old.standing.pair_share > 0);
   if (evidence == 0) {
-    curvature_ = Curvature(model_.support());  // With no pair to learn from, the model rests.
+    curvature_ = Curvature(model_.support());  // With no pair to learn from, it takes no steps.
     return;
   }
   const Adaptation::Tuner tuner = [&](Tuning present, bool free_locality, const auto& support_for) {

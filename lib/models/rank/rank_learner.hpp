@@ -22,11 +22,11 @@ class RankLearner {  // NOLINT(clang-analyzer-optin.performance.Padding)
 
   /// The step's `rank` is left to the caller.
   RankerStep learn(Row example, Outcome outcome);
-  /// So is its `score`, for a pair.
+  /// The caller also sets the step's `score`.
   RankerStep learn_pair(Row higher, Row lower);
   /// Moves the model, if the examples so far make a batch.
   void advance();
-  /// Whether the next example will make one.
+  /// Whether the next example will complete a batch.
   [[nodiscard]] bool about_to_move() const;
   /// Rebuilds now, so that every choice reflects all the examples so far.
   void settle();

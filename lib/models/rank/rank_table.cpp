@@ -16,11 +16,13 @@ constexpr double widest_score = 1e30;
 constexpr double growth_per_move = 1.0 / 32;
 constexpr double fewest_per_move = 64;
 constexpr double most_per_move = 16384;
-/// The score numbered n weighs about n to this power, since a young model's scores were other ones.
+/// The score numbered n weighs about n to this power, since early scores came from a different
+/// model.
 constexpr double recency = 2;
 /// What the scores so far count for after a change of the model.
 constexpr double kept_at_change = 0.3;
-/// So many scores, within so small a part of their range, are one value that learning jostles.
+/// This share of the scores, within this share of their range, counts as one tied value that moves
+/// slightly as the model learns.
 constexpr double tied_share = 0.05;
 constexpr double tied_width = 0.002;
 /// The tail beyond the extreme score is exponential, with the scale of this many scores before it.

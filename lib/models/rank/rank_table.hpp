@@ -22,7 +22,7 @@ class RankTable {
   [[nodiscard]] bool ready() const { return counted_ >= least_scores; }
   /// The share of the scores that are lower, ties counting a half. Requires: ready().
   [[nodiscard]] double rank(double score) const;
-  /// Both, for the price of one. Requires: ready().
+  /// `rank` and then `count`, with one search. Requires: ready().
   double rank_and_count(double score);
 
   /// Follows a change of the model, given what the same rows scored before and after it. The

@@ -34,7 +34,7 @@ SampleRisk::SampleRisk(const Sample& sample, bool explicit_pairs, simd::Matrix f
       table_(sample.size() + 2 * run_),
       slopes_(sample.size()),
       curvatures_(sample.size()) {
-  // Dealing the examples out in turn spreads each run over the whole stream.
+  // Assigning the examples to runs in turn spreads each run over the whole stream.
   const std::size_t runs = (sample.size() + run_ - 1) / run_;
   std::vector<std::size_t> deal(runs);
   std::iota(deal.begin(), deal.end(), 0);

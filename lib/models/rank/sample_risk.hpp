@@ -26,7 +26,7 @@ class SampleRisk {
 
   struct Hessian {
     simd::Cholesky factor;  ///< Of M, the Hessian of the risk plus 2 lambda.
-    simd::Floats centre;    ///< The features about which the pairs pull.
+    simd::Floats centre;    ///< The curvature-weighted mean of the features.
   };
   [[nodiscard]] Hessian hessian(std::span<const float> weights, double lambda);
 

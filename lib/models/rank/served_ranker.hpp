@@ -3,8 +3,8 @@
 #include "models/rank/rank_table.hpp"
 #include "pairstream/ranker.hpp"
 
-// What a stream needs of its ranker beyond the public calls. It scores a row when that comes and
-// may learn it much later, or never, so it does the two halves of Ranker::update apart.
+// What a stream needs of its ranker beyond the public calls. It scores a row on arrival and may
+// learn it much later, or never, so it needs the two halves of Ranker::update separately.
 namespace pairstream {
 
 /// Ranker::update, except that the score is not counted towards the ranks.

@@ -108,7 +108,7 @@ struct ConditionalEmbedding::Impl {
     std::array<double, max_budget> at_points;
     for (std::size_t j = 0; j < basis.size(); ++j) at_points[j] = function(basis.points()[j]);
     answer(inputs, values, [&](Weights weights) {
-      // About one of the values, so that a large offset does not meet the weights' rounding.
+      // Relative to one of the values, so that a large offset does not amplify rounding errors.
       double sum = 0;
       for (std::size_t j = 0; j < weights.size(); ++j)
         sum += weights[j] * (at_points[j] - at_points[0]);

@@ -11,7 +11,7 @@
 namespace pairstream::regress {
 
 std::vector<double> shares_of(std::span<const double> weights) {
-  // A row that has faded away keeps a trace of weight, so that its root can be divided by.
+  // Every weight is kept above zero, since later steps divide by its root.
   constexpr double least_share = 1e-20;
   const double total = std::reduce(weights.begin(), weights.end());
   std::vector<double> shares(weights.size());

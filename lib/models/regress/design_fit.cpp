@@ -13,12 +13,12 @@
 namespace pairstream::regress {
 namespace {
 
-/// In units of the output's scale. A wider start would let outliers throw the fit too far to
-/// return.
+/// The loss's widest threshold, in units of the output's scale. With a wider one, outliers would
+/// pull the fit too far to recover.
 constexpr float widest_threshold = 128;
 constexpr int most_iterations = 200;
-/// Once the fit moves by less than the first share of the threshold, that narrows. Once it has
-/// narrowed, the second ends the iteration.
+/// The threshold narrows when the fit moves by less than the first share of it. At its final size,
+/// a move below the second share ends the iteration.
 constexpr float narrowing_share = 0.1F;
 constexpr float settled_share = 1e-4F;
 
@@ -196,8 +196,8 @@ std::vector<DesignFit::Discord> DesignFit::discords(const simd::Matrix& carried,
 
 void reconcile(std::span<const float> carried, std::span<float> targets, DesignFit::Discord discord,
                double presence) {
-  // The steps since the last rebuild cannot have kept up with so rare an output. With nothing
-  // carried, as for an output that is new, the discord is NaN.
+  // For so rare an output the carried fit is out of date, so the targets stay. They also stay for a
+  // new output, whose discord is NaN.
   if (presence < least_presence || std::isnan(discord.explained)) return;
   const double chance = discord.chance / (presence * presence);
   const auto kept =

@@ -29,8 +29,8 @@ class DesignFit {
     double explained = 0;
     double chance = 0;  ///< More than a pure noise would leave explained.
   };
-  /// For each target. `carried` is what the whole stream makes of the design's rows, and `targets`
-  /// what these rows alone do.
+  /// For each target. `carried` is the fit of the whole stream on the design's rows, and `targets`
+  /// come from these rows alone.
   [[nodiscard]] std::vector<Discord> discords(const simd::Matrix& carried,
                                               const simd::Matrix& targets);
 
@@ -44,8 +44,8 @@ class DesignFit {
   std::optional<simd::Cholesky> factor_;  ///< Made when first needed.
 };
 
-/// Makes `targets` the `carried` ones, moved towards themselves by as much of their `discord` as is
-/// beyond chance. That sheds what a poor earlier support set got wrong, without taking on the
+/// Sets `targets` to the `carried` ones, plus the share of the difference that `discord` shows to
+/// be more than chance. That corrects the errors of a poor earlier support set without adding the
 /// sample's noise. `presence` is the share of the rows that had these targets.
 void reconcile(std::span<const float> carried, std::span<float> targets, DesignFit::Discord discord,
                double presence);

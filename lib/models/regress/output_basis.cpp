@@ -18,7 +18,7 @@ constexpr double output_gamma = 0.1;
 constexpr std::size_t most_strangers = 8;
 /// An output that loses this much in projection lies a twentieth of its scale from any other.
 constexpr float new_value_loss = 0.005F;
-/// An output with less weight than this to share out is out of the kernel's reach.
+/// An output whose weights sum to less than this is too far from the support to be represented.
 constexpr float least_mass = 1e-6F;
 
 /// One pick in this many is the worst covered output of all, which brings in the tails.
@@ -148,7 +148,7 @@ bool OutputBasis::observe(Row output, std::span<float> features) {
   project(output, features);
   float lost = 1 - simd::dot(features, features);  // The share of k(., output) that is not kept.
   normalise(output, features);
-  // The kernel is blind to a column that has yet to vary.
+  // The kernel ignores a column that has yet to vary.
   for (std::size_t k = 0; k < outputs_; ++k) {
     const Scaler& scaler = support_.scaler();
     if (scaler.inverse_scale()[k] == 0 && output[k] != scaler.centre()[k]) lost = 1;

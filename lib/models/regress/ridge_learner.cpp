@@ -13,16 +13,16 @@ namespace {
 
 constexpr std::uint64_t rows_per_look = 32;
 
-/// What is left of the penalty when the fit is carried over, so that it is not paid twice.
+/// The share of the penalty that a carried fit keeps, so that it is not shrunk twice.
 constexpr double carried_ridge_share = 0.03;
 
 /// Past this many targets, tuning looks at random mixtures of them, whose squares sum to the same.
 constexpr std::size_t most_mixtures = 8;
-/// In units of a target's scale. Cross-validation should not turn on one wild row.
+/// Targets are cut to this many times their scale, so that one outlier cannot decide a tuning.
 constexpr float tuning_limit = 6;
 
-/// The sample keeps rare outcomes in detail. This makes a rare output one, and also a row that has
-/// an output which most rows lack.
+/// The sample keeps rare outcomes in detail. This value serves as the outcome, so that it keeps
+/// rows with a rare output, and rows that have an output which most rows lack.
 double rarity_class(Row output) {
   constexpr double unlike_any_mean = 1e300;
   double mean = 0;
@@ -34,9 +34,9 @@ double rarity_class(Row output) {
   return absent > 0 ? absent * unlike_any_mean : mean;
 }
 
-/// Tuning is most of a rebuild's cost. This is how many times over the stream may grow before the
-/// next: not at all while the search is still taking whole steps, and most once it stands still on
-/// a sample that has stopped growing.
+/// The factor by which the stream may grow before the next tuning, which is most of a rebuild's
+/// cost. There is no wait while the choices still move by whole steps, and the longest once they
+/// are stable and the sample has stopped growing.
 double rest_after(Tuning before, Tuning after, bool sample_grows) {
   constexpr double whole_locality_step = 2.7;
   constexpr double whole_ridge_step = 4;

@@ -20,8 +20,8 @@ struct Past {
   std::vector<double> input_values;
   std::vector<double> output_values;
   std::vector<double> weights;
-  /// What the whole stream so far makes of each input: the fit with next to no penalty. A new
-  /// support set is fitted to these, which is how rows that the sample dropped go on counting.
+  /// For each input, the fit of the whole stream with almost no penalty. A new support set is
+  /// fitted to these, so rows that the sample has dropped still count.
   simd::Matrix fitted;
   std::vector<float> stretch;  ///< Of each input, by how much the fit depends on it.
   bool whole;  ///< The sample holds nearly all of the stream, so its own outputs are better.

@@ -20,7 +20,8 @@ namespace pairstream::regress {
 inline constexpr float threshold_per_median = 1.5F;
 /// In units of the output's scale. Keeps the loss smooth where most residuals are zero.
 inline constexpr float least_threshold = 1e-3F;
-/// A residual stands in for the rows that lack the output, but more than this would overshoot.
+/// A residual is divided by the share of rows that have the output, but by no less than this, which
+/// would overshoot.
 inline constexpr float least_presence = 1.F / 3;
 
 /// Half the loss's slope.
