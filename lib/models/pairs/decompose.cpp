@@ -36,7 +36,13 @@ void solve_rows(const Dense& a, double ridge, Dense& rows) {
 Spectrum spectrum(const Dense& a) {
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(as_eigen(a).cast<float>());
   Spectrum result{Dense(a.rows(), a.rows()), Doubles(a.rows())};
-  as_eigen(result.vectors) = solver.eigenvectors().cast<double>();
+  Dense rough(a.rows(), a.rows());
+  as_eigen(rough) = solver.eigenvectors().cast<double>();
+  // One Newton-Schulz step, V (3 I - V' V) / 2, squares their distance from being orthonormal.
+  Dense overlaps(a.rows(), a.rows());
+  simd::add_transposed_product(rough, rough, overlaps);
+  simd::multiply(rough, overlaps, result.vectors);
+  as_eigen(result.vectors) = 1.5 * as_eigen(rough) - 0.5 * as_eigen(result.vectors);
   Eigen::VectorXd::Map(result.values.data(), a.rows()) =
       solver.eigenvalues().cwiseMax(0).cast<double>();
   return result;

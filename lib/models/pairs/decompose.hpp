@@ -19,7 +19,7 @@ struct Spectrum {
   Dense vectors;   ///< One in each row.
   Doubles values;  ///< None is negative.
 };
-/// To single precision.
+/// To single precision, though the vectors are orthonormal to about 1e-12.
 [[nodiscard]] Spectrum spectrum(const Dense& a);
 
 }  // namespace pairstream::pairs
