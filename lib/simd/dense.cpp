@@ -43,12 +43,12 @@ HWY_NOINLINE void set_product(const double* a, std::size_t a_stride, std::size_t
   add_product<double, Sum::replace>({a, a_stride, 1}, rows, b, out);
 }
 
-/// The smallest extent that covers `count` of these from `first` on, or `whole` if there are none.
-HWY_INLINE Extent cover(std::span<const Extent> extents, std::size_t first, std::size_t count,
+/// The smallest extent that covers `length` of these from `first` on, or `whole` if there are none.
+HWY_INLINE Extent cover(std::span<const Extent> extents, std::size_t first, std::size_t length,
                         Extent whole) {
   if (extents.empty()) return whole;
   Extent all{whole.end, whole.first};
-  for (const Extent& one : extents.subspan(first, count)) {
+  for (const Extent& one : extents.subspan(first, length)) {
     all = {std::min(all.first, one.first), std::max(all.end, one.end)};
   }
   return {std::max(all.first, whole.first), std::min(all.end, whole.end)};
