@@ -179,6 +179,12 @@ void multiply(const Dense& a, const Dense& b, Dense& out, std::span<const Extent
   HWY_DYNAMIC_DISPATCH(multiply_wide)(a, b, out, rows, columns);
 }
 
+Dense product(const Dense& a, const Dense& b) {
+  Dense out;
+  multiply(a, b, out);
+  return out;
+}
+
 void add_transposed_product(const Dense& a, const Dense& b, Dense& sum, Part part) {
   HWY_DYNAMIC_DISPATCH(add_transposed)(a, b, sum, part);
 }

@@ -31,6 +31,7 @@ void multiply(const Dense& a, const Dense& b, Dense& out, std::span<const Extent
               std::span<const Extent> columns = {});
 /// out = a b, for a `b` of whole rows.
 void multiply(const Block& a, const Block& b, Matrix& out);
+[[nodiscard]] Dense product(const Dense& a, const Dense& b);
 /// With `upper`, a result is unspecified below its diagonal.
 enum class Part { whole, upper };
 /// sum += a' b, for the first sum.rows() columns of `a`.

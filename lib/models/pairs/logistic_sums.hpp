@@ -15,16 +15,29 @@ struct PassSums {
 };
 
 /// The passes of a Quadratic, for the logistic loss on a difference of rows' scores. They are
-/// several times as fast as the general ones, and keep one number a row instead of one a pair.
+/// several times as fast as the general ones, and keep two numbers a row instead of one a pair.
 class LogisticSums {
  public:
+  /// It borrows `pairs`, which must be of rows.
+  explicit LogisticSums(const PairSet& pairs);
+
   /// Nothing, if a score under the raw `weights` is too large for its exponential.
-  [[nodiscard]] std::optional<PassSums> move_to(const PairSet& pairs, const Dense& weights);
-  /// At the weights of the last `move_to`, which must have succeeded.
-  [[nodiscard]] Dense hessian_times(const PairSet& pairs, const Dense& direction) const;
+  [[nodiscard]] std::optional<PassSums> move_to(const Dense& weights);
+  /// Whether the last `move_to` gave its sums.
+  [[nodiscard]] bool ready() const { return ready_; }
+  /// At the weights of the last `move_to`. Requires: ready().
+  [[nodiscard]] Dense hessian_times(const Dense& direction) const;
 
  private:
-  std::vector<Doubles> odds_;  ///< For each side, in the order of their visits.
+  /// One pass. It scores the rows by `model`, asks `odds_of(row, score)`, and gives each group to
+  /// the kernel `add`.
+  template <class OddsOf, class Add>
+  PassSums sum(const Dense& model, OddsOf odds_of, Add add) const;
+
+  const PairSet* pairs_;
+  std::vector<std::size_t> ascending_;  ///< Each group's rows by outcome, so that ties are skipped.
+  std::vector<double> odds_;
+  bool ready_ = false;
 };
 
 }  // namespace pairstream::pairs

@@ -128,8 +128,8 @@ const Side& PairSet::fetch(std::size_t chunk, Side& room) const {
 std::uint64_t PairSet::count() const {
   if (matched_) return sources_.size() / 2;
   std::uint64_t pairs = 0;
-  for (std::size_t chunk = 0; chunk < chunks(); chunk += chunks_per_group_) {
-    const std::uint64_t size = start_of(chunk + chunks_per_group_) - start_of(chunk);
+  for (std::size_t group = 0; group < groups_; ++group) {
+    const std::uint64_t size = group_rows(group).second;
     pairs += size * size;
   }
   return pairs;
@@ -150,18 +150,14 @@ void PairSet::features(std::span<const std::size_t> places, Dense& out) const {
   }
 }
 
-void PairSet::visit_blocks(
-    std::span<const Side> sides,
-    const std::function<void(std::size_t, std::size_t, double)>& visitor) const {
-  // A row meets this share of the others, and always itself.
-  const std::size_t size = sides.back().first + sides.back().size() - sides.front().first;
-  const double share =
-      size > 1 ? static_cast<double>(size - 1) / static_cast<double>(sources_.size() - 1) : 1;
-  for (std::size_t k = 0; k < sides.size(); ++k) {
-    visitor(k, k, 1 / share);
-    // Swapping a pair changes nothing, so one order stands for both.
-    for (std::size_t right = k + 1; right < sides.size(); ++right) visitor(k, right, 2 / share);
-  }
+std::pair<std::size_t, std::size_t> PairSet::group_rows(std::size_t group) const {
+  const std::size_t first = start_of(group * chunks_per_group_);
+  return {first, start_of((group + 1) * chunks_per_group_) - first};
+}
+
+double PairSet::partner_share(std::size_t group_size) const {
+  if (group_size <= 1) return 1;
+  return static_cast<double>(group_size - 1) / static_cast<double>(sources_.size() - 1);
 }
 
 void PairSet::visit_groups(const std::function<void(std::span<const Side>)>& visitor) const {
@@ -180,10 +176,17 @@ void PairSet::visit(Form form, const Visitor& visitor) const {
       visitor(block);
       return;
     }
-    visit_blocks(sides, [&](std::size_t left, std::size_t right, double factor) {
-      block.cross(sides[left], sides[right], factor);
+    const double share =
+        partner_share(sides.back().first + sides.back().size() - sides.front().first);
+    for (std::size_t k = 0; k < sides.size(); ++k) {
+      block.cross(sides[k], sides[k], 1 / share);
       visitor(block);
-    });
+      // Swapping a pair changes nothing, so one order stands for both.
+      for (const Side& right : sides.subspan(k + 1)) {
+        block.cross(sides[k], right, 2 / share);
+        visitor(block);
+      }
+    }
   });
 }
 

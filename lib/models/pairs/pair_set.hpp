@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "features/sample.hpp"
@@ -43,12 +44,8 @@ class PairSet {
   void rebase(std::shared_ptr<const Basis> basis);
 
   void visit(Form form, const Visitor& visitor) const;
-  /// Gives the sides of each group, the longest first.
+  /// Gives the sides of each group.
   void visit_groups(const std::function<void(std::span<const Side>)>& visitor) const;
-  /// For a group of rows, calls `visitor(left, right, factor)` with the arguments of each
-  /// PairBlock::cross, the sides being given by their places.
-  void visit_blocks(std::span<const Side> sides,
-                    const std::function<void(std::size_t, std::size_t, double)>& visitor) const;
   /// Pairs these rows, on the left, with those of `other`. If that would pass `max_pairs`, each
   /// meets a random part of them. `finished`, if given, is told of rows that have had all their
   /// pairs.
@@ -67,6 +64,11 @@ class PairSet {
   /// Each row's place among the original examples.
   [[nodiscard]] std::span<const std::size_t> sources() const { return sources_; }
   [[nodiscard]] const std::shared_ptr<const Basis>& basis() const { return basis_; }
+  [[nodiscard]] std::size_t groups() const { return groups_; }
+  /// A group's first row, and how many it has.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> group_rows(std::size_t group) const;
+  /// The share of the other rows that each row in a group of this size is paired with.
+  [[nodiscard]] double partner_share(std::size_t group_size) const;
   [[nodiscard]] bool explicit_pairs() const { return matched_; }
   [[nodiscard]] bool sampled() const { return !matched_ && groups_ > 1; }
   [[nodiscard]] std::uint64_t count() const;

@@ -66,6 +66,9 @@ Risk::Pull Risk::first_pull() const {
 }
 
 Quadratic::Quadratic(Risk risk, Dense weights, Bend bend) : risk_(std::move(risk)) {
+  if (risk_.form == Form::difference && !risk_.pairs.explicit_pairs() && is_logistic(risk_.loss)) {
+    logistic_.emplace(risk_.pairs);
+  }
   move_to(std::move(weights), bend);
 }
 
@@ -79,14 +82,8 @@ void Quadratic::move_to(Dense weights, Bend bend) {
   weights_ = std::move(weights);
   raw_ = risk_.pairs.basis()->whitener().back(weights_);
   bend_ = bend;
-  std::optional<PassSums> sums;
-  if (risk_.form == Form::difference && !risk_.pairs.explicit_pairs() && is_logistic(risk_.loss)) {
-    sums = logistic_.emplace().move_to(risk_.pairs, raw_);
-  }
-  if (!sums) {
-    logistic_.reset();
-    sums = general_sums();
-  }
+  std::optional<PassSums> sums = logistic_ ? logistic_->move_to(raw_) : std::nullopt;
+  if (!sums) sums = general_sums();
   gradient_ = risk_.whitened(sums->gradient);
   simd::add(gradient_, 2 * risk_.lambda, weights_);
   row_curvatures_ = std::move(sums->row_curvatures);
@@ -113,8 +110,8 @@ PassSums Quadratic::general_sums() {
 
 Dense Quadratic::hessian_times(const Dense& direction) const {
   const Dense along = risk_.pairs.basis()->whitener().back(direction);
-  Dense product = risk_.whitened(logistic_ ? logistic_->hessian_times(risk_.pairs, along)
-                                           : general_hessian_times(along));
+  Dense product = risk_.whitened(logistic_ && logistic_->ready() ? logistic_->hessian_times(along)
+                                                                 : general_hessian_times(along));
   simd::add(product, 2 * risk_.lambda, direction);
   return product;
 }
