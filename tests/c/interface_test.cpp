@@ -327,3 +327,25 @@ TEST_CASE("options and outputs go by name") {
         PAIRSTREAM_INVALID_OPTIONS);
   CHECK(std::string(error.message).starts_with("there is no option 'stale_rows'"));
 }
+
+TEST_CASE("an alert level that is set later raises alerts, and anomaly scores are an output") {
+  const Handle pipeline = new_pipeline();
+  const pairstream_option level{"alert_above", "0.5"};
+  REQUIRE(pairstream_set_answers(pipeline.get(), &level, 1, nullptr) == PAIRSTREAM_OK);
+  const pairstream_option fixed{"budget", "16"};
+  CHECK(pairstream_set_answers(pipeline.get(), &fixed, 1, nullptr) == PAIRSTREAM_INVALID_OPTIONS);
+
+  const testing::Dataset data = testing::autoregressive(1000, width, 0.99, testing::curved, 0.1, 3);
+  const pairstream_batch batch = batch_of(data);
+  std::vector<double> anomalies(data.size());
+  const pairstream_output output{"anomaly", anomalies.data()};
+  char* events = nullptr;
+  REQUIRE(pairstream_update_into(pipeline.get(), &batch, &output, 1, &events, nullptr) ==
+          PAIRSTREAM_OK);
+  CHECK(taken(events).find(R"("alert")") != std::string::npos);
+  Pipeline twin(width, {.answers = {.alert_above = 0.5}});
+  Step last;
+  for (std::size_t i = 0; i < data.size(); ++i) last = twin.update(data[i], data.outcomes[i]);
+  CHECK(anomalies.back() == last.anomaly);
+  CHECK(checkpoint_of(pipeline) == twin.save());
+}

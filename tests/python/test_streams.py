@@ -158,3 +158,14 @@ def test_a_batch_gives_any_output_by_its_name(pump):
     assert steps.outputs["score"] is scores
     with pytest.raises(ps.InvalidOptions, match="no output 'rows'"):
         ps.Pipeline(pump.columns).update(pump.readings[:9], outputs=["rows"])
+
+
+def test_answers_can_be_changed_one_at_a_time_on_a_running_stream(pump):
+    pipeline = ps.Pipeline(pump.columns, alert_above=0.9)
+    pipeline.update(pump.readings[:2000], pump.outcomes[:2000])
+    assert not pipeline.update(pump.readings[2000]).reasons
+    pipeline.set_answers(reasons=True)
+    assert len(pipeline.update(pump.readings[2001]).shares) == len(pump.columns)
+    assert pipeline.options["alert_above"] == 0.9
+    with pytest.raises(ps.InvalidOptions, match="alert_above"):
+        pipeline.set_answers(alert_above=2)

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <numeric>
 #include <string>
 #include <vector>
 
+#include "pairstream/checkpoint_file.hpp"
 #include "pairstream/pipeline.hpp"
 #include "support/heap.hpp"
 #include "support/streams.hpp"
@@ -86,20 +88,33 @@ double nanoseconds_a_row(Stream& stream, Feed& feed) {
   return 1e9 * seconds / static_cast<double>(feed.size());
 }
 
-void print_saving(Fleet& fleet, Feed& feed) {
+void print_saving(Fleet& fleet, Feed& feed, std::size_t fleet_bytes) {
   const double pause = bench::best_seconds(3, [&] { bench::keep(Fleet(fleet)); });
   fmt::print("| pause to save | {:.1f} ms |\n", 1e3 * pause);
-  const Fleet copy = fleet;
-  const double round = bench::best_seconds(1, [&] {
-    for (std::size_t i = 0; i < key_count; ++i) bench::keep(fleet.update(feed[i]));
+  const CheckpointFile file(std::filesystem::temp_directory_path() / "pairstream-fleets.state");
+  const auto peak_of = [&](const auto& work) {
+    const std::size_t before = heap.peak = heap.bytes;
+    work();
+    return 1 + static_cast<double>(heap.peak - before) / static_cast<double>(fleet_bytes);
+  };
+  double seconds = 0;
+  const double idle =
+      peak_of([&] { seconds = bench::best_seconds(1, [&] { Stream::save_to(file, fleet); }); });
+  fmt::print("| saving to a file | {:.1f} s, with {:.2f} times the memory |\n", seconds, idle);
+  const double busy = peak_of([&] {
+    Fleet copy = fleet;
+    seconds = bench::best_seconds(1, [&] {
+      for (std::size_t i = 0; i < key_count; ++i) bench::keep(fleet.update(feed[i]));
+    });
+    Stream::save_to(file, std::move(copy));
   });
-  fmt::print("| a key's first row while a save is under way | {:.1f} µs |\n",
-             1e6 * round / key_count);
-  Bytes saved;
-  const std::size_t before = heap.peak = heap.bytes;
-  const double saving = bench::best_seconds(1, [&] { saved = copy.save(); });
-  fmt::print("| the save itself, on its own thread | {:.1f} s for {} MB, with {} MB in use |\n",
-             saving, saved.size() / 1'000'000, (heap.peak - before) / 1'000'000);
+  fmt::print(
+      "| if every key reports before it is written | {:.1f} µs for each, {:.2f} times the memory "
+      "|\n",
+      1e6 * seconds / key_count, busy);
+  Bytes saved = read_checkpoint(file.path());
+  std::filesystem::remove(file.path());
+  fmt::print("| checkpoint | {} MB |\n", saved.size() / 1'000'000);
   const double start = bench::cpu_seconds();
   Fleet resumed = Fleet::load(saved);
   const double loading = bench::cpu_seconds() - start;
@@ -120,7 +135,7 @@ void print_costs(Feed& feed) {
   fmt::print("| memory | {} MB |\n", bytes / 1'000'000);
   fmt::print("| speed | {:.0f} ns a row; one stream {:.0f} ns: {:.2f} of it |\n", together, alone,
              alone / together);
-  print_saving(fleet, feed);
+  print_saving(fleet, feed, bytes);
 }
 
 /// An event with its row numbers left out, since a key alone numbers its rows otherwise.

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "dlib_peers.hpp"
+#include "latency.hpp"
 #include "pairstream/concept_monitor.hpp"
 #include "pairstream/pipeline.hpp"
-#include "speed_targets.hpp"
 #include "support/heap.hpp"
 #include "timing.hpp"
 
@@ -63,6 +63,22 @@ Cost measure_monitors(const Dataset& data) {
   return total;
 }
 
+/// Each row waits under an id for a hundred more.
+void print_slowest_wide_call() {
+  constexpr std::size_t delay = 100;
+  const Dataset data = testing::autoregressive(50'000, 200, 0.9, testing::curved, 0.3, /*seed=*/1);
+  Pipeline pipeline(data.width());
+  double slowest = 0;
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    slowest = std::max(slowest, bench::best_seconds(1, [&] {
+                         pipeline.update({.readings = data[i], .id = std::to_string(i)});
+                         if (i >= delay)
+                           pipeline.label(std::to_string(i - delay), data.outcomes[i - delay]);
+                       }));
+  }
+  fmt::print("| slowest call at 200 sensors, with ids | {:.1f} ms |\n", 1e3 * slowest);
+}
+
 }  // namespace
 
 int main() {
@@ -102,4 +118,5 @@ int main() {
   for (std::size_t i = 0; i < rows; ++i)
     seconds[i] = bench::best_seconds(1, [&] { learn(pipeline, i); });
   bench::print_latency(seconds);
+  print_slowest_wide_call();
 }

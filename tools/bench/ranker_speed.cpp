@@ -1,8 +1,8 @@
 // The ranker's memory, allocations and slowest calls.
 #include <fmt/format.h>
 
+#include "latency.hpp"
 #include "pairstream/ranker.hpp"
-#include "speed_targets.hpp"
 #include "support/heap.hpp"
 #include "timing.hpp"
 

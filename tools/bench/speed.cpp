@@ -28,6 +28,8 @@ using namespace pairstream;
 using bench::keep;
 
 constexpr std::size_t fleet_keys = 10;
+/// Key k fails on each row that is a multiple of this plus k.
+constexpr std::size_t shortest_life = 150;
 constexpr double seconds_a_figure = 0.3;
 /// dlib slows as its dictionary fills, so stopping it early can only flatter it.
 constexpr double seconds_a_peer = 1;
@@ -120,6 +122,71 @@ void time_stream(const Case& c, const Stream& fresh) {
         pairstream_free(step.events);
       });
   if (fresh.options().learning != Learning::none) time_pegasos(c, c.rows());
+}
+
+void time_lives(const Case& c) {
+  const std::vector<std::string> keys = key_names();
+  const Fleet fresh(c.width, {Learning::failures, c.ranker});
+  const auto status = [](std::size_t i) {
+    const bool fails = (i / fleet_keys + 1) % (shortest_life + i % fleet_keys) == 0;
+    return fails ? Status::failed : Status::running;
+  };
+  c.time_rows(
+      "C++", [&] { return fresh; },
+      [&](Fleet& fleet, std::size_t i) {
+        keep(fleet.update({.readings = c.x(i), .key = keys[i % fleet_keys], .status = status(i)}));
+      });
+  c.time_rows(
+      "C", [&] { return c_handle(fresh.save()); },
+      [&](auto& handle, std::size_t i) {
+        const char* key = keys[i % fleet_keys].c_str();
+        const auto code = static_cast<std::int32_t>(status(i));
+        const pairstream_batch row{.rows = 1,
+                                   .width = c.width,
+                                   .readings = c.x(i).data(),
+                                   .keys = &key,
+                                   .statuses = &code};
+        pairstream_update_batch(handle.get(), &row, nullptr, nullptr, nullptr, nullptr);
+      });
+  time_pegasos(c, c.rows());
+}
+
+/// Each call brings the readings of one row.
+void time_tags(const Case& c) {
+  const Pipeline fresh(Schema{.open = true}, {Learning::none});
+  const std::vector<std::string> names = Schema::numbered(c.width).columns;
+  std::vector<const char*> tags(c.width);
+  std::ranges::transform(names, tags.begin(), &std::string::c_str);
+  std::vector<Reading> readings(c.width);
+  c.time_rows(
+      "C++", [&] { return fresh; },
+      [&](Pipeline& pipeline, std::size_t i) {
+        for (std::size_t j = 0; j < c.width; ++j)
+          readings[j] = {.tag = names[j], .value = c.x(i)[j], .clock = static_cast<double>(i)};
+        keep(pipeline.update_tags(readings));
+      });
+  std::vector<double> clocks;
+  c.time_rows(
+      "C", [&] { return c_handle(fresh.save()); },
+      [&](auto& handle, std::size_t i) {
+        clocks.assign(c.width, static_cast<double>(i));
+        const pairstream_readings row{.count = c.width,
+                                      .tags = tags.data(),
+                                      .values = c.x(i).data(),
+                                      .clocks = clocks.data()};
+        pairstream_row* rows = nullptr;
+        std::size_t count = 0;
+        pairstream_update_tags(handle.get(), &row, &rows, &count, nullptr, nullptr);
+        pairstream_free(rows);
+      });
+}
+
+void time_reasons(const Case& c) {
+  time_stream(c, Pipeline(c.width, {.ranker = c.ranker, .answers = {.reasons = true}}));
+}
+
+void time_given(const Case& c) {
+  time_stream(c, Pipeline(c.width, {.learning = Learning::none, .given = {"x1"}}));
 }
 
 void time_ranker(const Case& c) {
@@ -257,6 +324,10 @@ std::map<std::string, void (*)(const Case&)> jobs() {
       {"pipeline", [](const Case& c) { time_stream(c, Pipeline(c.width, {.ranker = c.ranker})); }},
       {"fleet", [](const Case& c) { time_stream(c, Fleet(c.width, {.ranker = c.ranker})); }},
       {"watch", [](const Case& c) { time_stream(c, Pipeline(c.width, {Learning::none})); }},
+      {"lives", time_lives},
+      {"reasons", time_reasons},
+      {"given", time_given},
+      {"tags", time_tags},
       {"pairs", time_pairs},
       {"regressor", time_regressor},
       {"forecaster", time_forecaster},

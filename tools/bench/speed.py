@@ -17,10 +17,12 @@ from matrix.case import PROGRAMS, Case, Costs, Shape
 from matrix.commands import time_command
 from matrix.package import time_package, time_python_peers
 
-LEARNERS = ["ranker", "score", "pipeline", "fleet", "pairs", "regressor", "forecaster"]
-MONITORS = ["watch", "anomaly", "drift", "convergence", "concept", "influence"]
+STREAMS = ["pipeline", "reasons", "fleet", "lives"]
+LEARNERS = ["ranker", "score", *STREAMS, "pairs", "regressor", "forecaster"]
+MONITORS = ["watch", "given", "tags", "anomaly", "drift", "convergence", "concept", "influence"]
 FORMATS = ["CSV", "JSON Lines"]
 JOBS = [*LEARNERS, *MONITORS, "fit", "explain", "checkpoint", *FORMATS]
+MOST_READINGS = 2_000_000  # As one line each, more would take long to write.
 
 # Each departs from the first in what its name says. Wide streams are shorter, to fit in memory.
 SHAPES = {
@@ -56,13 +58,20 @@ def time_native(job: str, case: Case) -> Costs:
     return {who: float(cost) for _, who, cost in (line.split("\t") for line in lines)}
 
 
+def applies(job: str, shape: Shape) -> bool:
+    if job in MONITORS and (shape.half_life or shape.budget != Shape.budget):
+        return False  # These options do not reach the monitors.
+    if job == "tags":
+        return shape.rows * shape.columns <= MOST_READINGS
+    return job != "given" or shape.columns > 1
+
+
 def time_jobs(case: Case) -> dict[str, Costs]:
-    same_monitors = case.shape.half_life or case.shape.budget != Shape.budget
     timers = (time_native, time_command, time_package, time_python_peers)
     return {
         job: {who: cost for timer in timers for who, cost in timer(job, case).items()}
         for job in chosen("JOBS", JOBS)
-        if not (same_monitors and job in MONITORS)
+        if applies(job, case.shape)
     }
 
 

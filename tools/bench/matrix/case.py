@@ -13,6 +13,7 @@ import pairstream as ps
 
 PROGRAMS = Path(os.environ["PAIRSTREAM_BIN"])
 FLEET_KEYS = 10
+SHORTEST_LIFE = 150
 SECONDS_A_FIGURE = 0.3
 
 Costs = dict[str, float]
@@ -48,6 +49,16 @@ class Case:
     @cached_property
     def keys(self) -> Any:
         return np.arange(self.shape.rows) % FLEET_KEYS
+
+    @cached_property
+    def failed(self) -> Any:
+        """Key k fails on each of its rows that is a multiple of the shortest life plus k."""
+        return (np.arange(self.shape.rows) // FLEET_KEYS + 1) % (SHORTEST_LIFE + self.keys) == 0
+
+    @cached_property
+    def tags(self) -> tuple[Any, Any, Any]:
+        """The row, the column and the value of each reading."""
+        return *np.divmod(np.arange(self.x.size), self.shape.columns), self.x.ravel()
 
     @property
     def options(self) -> dict[str, Any]:

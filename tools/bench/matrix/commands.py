@@ -67,6 +67,17 @@ def arguments(job: str, case: Case) -> list[object] | None:
             names = ["key", *sensors(case), "y"]
             keyed = csv_file(case, "keyed.csv", names, case.keys, case.x, case.y)
             return ["run", keyed, "--key=key", *learning]
+        case "lives":
+            names = ["key", *sensors(case), "failed"]
+            lives = csv_file(case, "lives.csv", names, case.keys, case.x, case.failed)
+            return ["run", lives, "--key=key", "--status=failed", *flags(case.options)]
+        case "reasons":
+            return ["run", labelled_csv(case), *learning, "--with=reasons"]
+        case "given":
+            return ["watch", labelled_csv(case), "--ignore=y", "--given=x1"]
+        case "tags":
+            lines = text_file(case, "tags.csv", f"%d,x%d,{CELL}", *case.tags, header="t,tag,value")
+            return ["watch", lines, "--time=t", "--tag=tag", "--value=value"]
         case "score":
             return ["score", labelled_csv(case), "--state", trained_state(case)]
         case "checkpoint":

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+import krcf
 import numpy as np
 import pairstream as ps
 from matrix.case import Case, Costs
@@ -13,6 +14,7 @@ from sklearn.kernel_approximation import Nystroem, RBFSampler
 from sklearn.linear_model import LogisticRegression
 
 RIVER_CALLS = 50_000
+FOREST_ROWS = 1000
 FOURIER_FEATURES = 64
 
 
@@ -29,12 +31,25 @@ def time_package(job: str, case: Case) -> Costs:
         if job == "score":
             return {"Python": case.cost(lambda: model.score(x))}
         return {"Python": case.cost(lambda: ps.Pipeline.load(model.save()), whole=True)}
+    if job == "tags":
+        rows, columns, values = case.tags
+        tags = np.array([f"x{j}" for j in range(d)], dtype=object)[columns]
+        return {
+            "Python": case.cost(
+                lambda: ps.Pipeline(learning="none").update_tags(tags, values, clock=rows)
+            )
+        }
     rivals, first = x[::-1].copy(), x[:, 0]
     scores, pulls, outcomes = first.tolist(), (first**2).tolist(), y.tolist()
     calls: dict[str, Callable[[], object]] = {
         "ranker": lambda: ps.Ranker(d, **options).update(x, y),
         "pipeline": lambda: trained(case),
         "fleet": lambda: ps.Fleet(d, **options).update(x, y, key=case.keys),
+        "reasons": lambda: ps.Pipeline(d, reasons=True, **options).update(x, y),
+        "lives": lambda: ps.Fleet(d, learning="failures", **options).update(
+            x, key=case.keys, status=case.failed
+        ),
+        "given": lambda: ps.Pipeline(d, learning="none", given=["x1"]).update(x),
         "watch": lambda: ps.Pipeline(d, learning="none").update(x),
         "pairs": lambda: ps.PairModel(d, **case.pair_options).update_pair(x, rivals, y),
         "regressor": lambda: ps.Regressor(d, **options).update(x, y),
@@ -64,13 +79,25 @@ def river_cost(make: Callable[[], Any], columns: Any) -> float:
 def half_space_cost(readings: Any) -> float:
     """It needs readings between 0 and 1, and scores nothing until its first window is full."""
     forest = anomaly.HalfSpaceTrees(seed=1)
-    first = readings[: 4 * forest.window_size]
+    first = readings[:FOREST_ROWS]
     rows = [dict(enumerate(row)) for row in ((first - first.min()) / np.ptp(first)).tolist()]
     forest.learn_one(rows[0])  # This builds the trees.
     start = time.thread_time()
     for row in rows:
         forest.score_one(row)
         forest.learn_one(row)
+    return 1e9 * (time.thread_time() - start) / len(rows)
+
+
+def cut_forest_cost(readings: Any) -> float:
+    forest = krcf.RandomCutForest(
+        {"dimensions": readings.shape[1], "shingle_size": 1, "random_seed": 1}
+    )
+    rows = readings[:FOREST_ROWS].tolist()
+    start = time.thread_time()
+    for row in rows:
+        forest.score(row)
+        forest.update(row)
     return 1e9 * (time.thread_time() - start) / len(rows)
 
 
@@ -90,11 +117,14 @@ def nystroem(case: Case, explain: bool) -> None:
 def time_python_peers(job: str, case: Case) -> Costs:
     first = case.x[:, :1]
     match job:
-        case "drift" | "watch":
+        case "drift" | "watch" | "given" | "tags":
             detectors = (drift.ADWIN, drift.PageHinkley)
             return {f"River {kind.__name__}": river_cost(kind, case.x) for kind in detectors}
         case "anomaly":
-            return {"River HalfSpaceTrees": half_space_cost(case.x)}
+            return {
+                "River HalfSpaceTrees": half_space_cost(case.x),
+                "krcf": cut_forest_cost(case.x),
+            }
         case "convergence":
             waves = RBFSampler(n_components=FOURIER_FEATURES, random_state=0).fit(case.x)
             return {"scikit-learn RBFSampler": case.cost(lambda: waves.transform(case.x).mean(0))}

@@ -57,6 +57,8 @@ def print_growth(matrix: Matrix, jobs: list[str], steps: dict[str, tuple[str, st
     print_head("growth of the cost of a row", *(f"{k} (linear: {v[2]})" for k, v in steps.items()))
     for job in jobs:
         costs = {name: own_cost(shape[job]) for name, shape in matrix.items() if job in shape}
-        print_row(
-            [job, *(f"{costs[large] / costs[small]:.2f}" for small, large, _ in steps.values())]
+        ratios = (
+            f"{costs[large] / costs[small]:.2f}" if {small, large} <= costs.keys() else ""
+            for small, large, _ in steps.values()
         )
+        print_row([job, *ratios])

@@ -286,7 +286,7 @@ void bind_streams(nb::module_& module) {
   def_save_and_reset(cls);
   stream_class<Pipeline, PipelineOptions>(
       module, "Pipeline", "PipelineOptions",
-      "One stream: a ranker, with the drift, convergence, concept and influence monitors.");
+      "One stream: a ranker, with every monitor of its readings and outcomes.");
   bind_fleet(module);
 }
 
