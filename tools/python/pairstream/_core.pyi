@@ -1051,7 +1051,7 @@ class Step:
 
 class Pipeline(Stream):
     """
-    One stream: a ranker, with the drift, convergence, concept and influence monitors.
+    One stream: a ranker, with every monitor of its readings and outcomes.
     """
 
     def __init__(
