@@ -200,6 +200,8 @@ class Stream {
              std::string_view key = {}) const;
 
   [[nodiscard]] StreamCounts counts() const;
+  /// As ShaperSummary::readings in summary(), but quick.
+  [[nodiscard]] std::uint64_t readings_taken() const;
   /// As in summary(), but quick. With a model per key, the mean over the 16 keys last heard from.
   [[nodiscard]] std::optional<double> rolling_concordance() const;
   /// Cost: about a millisecond for each model.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -101,7 +102,8 @@ void StreamState::mark_stale(const std::function<bool(const Key&)>& is_silent,
 
 void StreamState::look_for_silence(const Reporter& report) {
   if (!fleet || !(fleet->stale_rows || fleet->stale_time || fleet->drop_rows)) return;
-  if (counts.rows % (keys->size() / searches_per_round + 1) != 0) return;
+  // A power of two, since a period that grew with each new key could stay ahead of the rows.
+  if (counts.rows % std::bit_floor(keys->size() / searches_per_round + 1) != 0) return;
   const double now = take.now();
   // Clamp a future time that later rows did not confirm, or the key would never become stale.
   for (auto& [name, key] : *keys) {

@@ -228,6 +228,12 @@ StreamCounts Stream::counts() const {
   return impl_->whole([](const StreamState& state) { return state.counts; });
 }
 
+std::uint64_t Stream::readings_taken() const {
+  return impl_->whole([](const StreamState& state) -> std::uint64_t {
+    return state.shaper() != nullptr ? state.shaper()->summary().readings : 0;
+  });
+}
+
 std::optional<double> Stream::rolling_concordance() const {
   return impl_->whole([](const StreamState& state) { return state.rolling_concordance(); });
 }

@@ -178,3 +178,9 @@ def test_any_key_stays_text_and_names_no_file(state):
     assert [row["key"] for row in result.rows] == shown
     assert sorted(row["key"] for row in pairstream("top", state).rows) == sorted(shown)
     assert list(state.parent.iterdir()) == [state]
+
+
+def test_idle_keys_are_dropped_while_new_ones_keep_coming(state):
+    rows = [{"key": i // 5, "x": i % 7} for i in range(5000)]
+    pairstream("watch", "--key", "key", "--drop-rows", 1000, "--state", state, stdin=to_csv(rows))
+    assert inspect(state)["keys"] < 250

@@ -112,7 +112,7 @@ TEST_CASE_TEMPLATE_DEFINE("a kept checkpoint opens and gives its recorded answer
           (std::same_as<T, DriftMonitor> ? distance_tolerance : answer_tolerance));
   });
 }
-TEST_CASE_TEMPLATE_APPLY(kept_case, ReleasedSubjects);
+TEST_CASE_TEMPLATE_APPLY(kept_case, Subjects);
 
 TEST_CASE("a kept pipeline in mid-drift stays quiet at its new level, and finds the next fault") {
   for_each_stream("mid_drift", [](Stream& stream) {

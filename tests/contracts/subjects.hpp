@@ -161,12 +161,8 @@ struct Subject<Fleet> {
   }
 };
 
-/// Those of the last release, whose checkpoints are kept.
-using ReleasedSubjects =
-    std::tuple<Ranker, PairModel, Regressor, ConditionalEmbedding, Forecaster, MeanEmbedding,
-               DriftMonitor, ConvergenceMonitor, ConceptMonitor, InfluenceMonitor, Pipeline, Fleet>;
-using Subjects = decltype(std::tuple_cat(std::declval<ReleasedSubjects>(),
-                                         std::declval<std::tuple<AnomalyMonitor>>()));
+using Subjects = std::tuple<Ranker, PairModel, Regressor, ConditionalEmbedding, Forecaster, MeanEmbedding,
+ DriftMonitor, ConvergenceMonitor, ConceptMonitor, InfluenceMonitor, Pipeline, Fleet, AnomalyMonitor>;
 
 /// Feeds rows `first` to `end` of one fixed stream, and returns the last answer.
 template <class T>

@@ -7,6 +7,7 @@
 
 #include "models/forecast/outlook.hpp"
 #include "models/regress/shape.hpp"
+#include "state/kinds.hpp"
 
 namespace pairstream::forecasting {
 namespace {

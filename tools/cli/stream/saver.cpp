@@ -5,8 +5,7 @@
 namespace pairstream::cli {
 
 std::uint64_t progress_of(const Stream& stream) {
-  const StreamSummary summary = stream.summary();
-  return summary.counts.rows + (summary.shape ? summary.shape->readings : 0);
+  return stream.counts().rows + stream.readings_taken();
 }
 
 Saver::Saver(const std::string& path) : file_(path), journal_(path) {

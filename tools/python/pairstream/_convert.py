@@ -387,7 +387,7 @@ def texts(values: Any, name: str, count: int) -> tuple[str, ...]:
         return (text(values, name),) * count
     dtype = getattr(values, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind == "M":
-        return tuple(_iso_times(np.ma.filled(_array(values, name), np.datetime64("NaT"))))
+        return tuple(_iso_times(np.ma.filled(_array(values, name), np.datetime64("NaT", "D"))))
     items = _items(values)
     kinds = set(map(type, items))
     if kinds <= {str}:
