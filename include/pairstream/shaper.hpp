@@ -96,6 +96,8 @@ class Shaper {
   /// Takes one reading; call `next` until it is null before the next one. Throws InvalidInput for
   /// an empty tag, one tag too many, an infinite number, or an unknown level or status.
   void update(const Reading& reading);
+  /// Whether the reading is of a known tag, and `update` would not throw for it.
+  [[nodiscard]] bool is_routine(const Reading& reading) const;
   /// The next row that is finished, or null.
   [[nodiscard]] const ShapedRow* next();
   /// At the end of the input: `next` now gives the unfinished rows too.

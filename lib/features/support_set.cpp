@@ -8,6 +8,7 @@
 
 #include "simd/cholesky.hpp"
 #include "simd/dense.hpp"
+#include "simd/kernel_path.hpp"
 #include "simd/kernel_row.hpp"
 
 namespace pairstream {
@@ -181,6 +182,19 @@ simd::Matrix SupportSet::features(Rows rows) const {
   simd::Matrix all(rows.size(), width());
   features(rows, all.values());
   return all;
+}
+
+std::vector<double> SupportSet::shares(std::span<const float> weights, Row row, Row base) const {
+  std::array<float, max_dimension> from;
+  std::array<float, max_dimension> to;
+  place(base, from.data());
+  place(row, to.data());
+  std::vector<double> each(row.size());
+  simd::radial_shares(from.data(), to.data(), radial(centres_), weights.data(), each);
+  for (std::size_t k = 0; k < row.size() && linear_ > 0; ++k) {
+    each[k] += weights[centres_.columns() + k % max_linear] * (to[k] - from[k]);
+  }
+  return each;
 }
 
 std::vector<double> SupportSet::sensitivity(simd::Block weights, Rows rows) const {

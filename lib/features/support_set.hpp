@@ -48,6 +48,11 @@ class SupportSet {
     return sensitivity({weights.data(), 1, weights.size(), 0}, rows);
   }
 
+  /// What the model with these weights gains as each reading in turn is moved from `base` to `row`:
+  /// the mean of doing so in the columns' order and in reverse. If sensors interact at most in
+  /// pairs, these are the Shapley values. Cost: O(m d).
+  [[nodiscard]] std::vector<double> shares(std::span<const float> weights, Row row, Row base) const;
+
   /// The matrix K of the norm: a model with weights a has |f|^2 = a' K a.
   [[nodiscard]] simd::Matrix gram() const { return gram(width()); }
   /// Its leading corner. Beyond the radial features it is the identity.

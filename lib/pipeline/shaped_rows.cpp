@@ -126,12 +126,26 @@ void Stream::Impl::pass_reading(const Reading& reading, std::vector<RowStep>& st
   pass_finished_rows(steps);
 }
 
+/// Preparing to undo copies the stream, which would be most of the cost of a small batch.
+bool Stream::Impl::may_throw_late(std::span<const Reading> readings) const {
+  const Shaper* shaper = state_.shaper();
+  if (shaper == nullptr || state_.learn.may_refuse()) return true;
+  if (readings.size() <= 1) return false;
+  // The first reading's key may be new, since it is checked before anything changes.
+  const std::string_view first_key = readings.front().key;
+  if (state_.fleet && state_.find(first_key) == nullptr && !state_.has_room(readings.size()))
+    return true;
+  return !std::ranges::all_of(readings, [&](const Reading& reading) {
+    return shaper->is_routine(reading) &&
+           (reading.key == first_key ||
+            (shaper->contains(reading.key) && state_.find(reading.key) != nullptr));
+  });
+}
+
 std::vector<RowStep> Stream::Impl::update_tags(std::span<const Reading> readings) {
   const auto entry = hold(entry_);
   std::vector<RowStep> steps;
-  const bool may_throw_late =
-      readings.size() > 1 || state_.learn.may_refuse() || state_.shaper() == nullptr;
-  undo_on_error(may_throw_late, [&] {
+  undo_on_error(may_throw_late(readings), [&] {
     for (const Reading& reading : readings) {
       try {
         pass_reading(reading, steps);

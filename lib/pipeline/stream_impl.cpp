@@ -44,7 +44,9 @@ bool Stream::Impl::check(std::span<const Observation> batch) const {
   }
   // Waiting rows may take the room of keys that come after them.
   const bool waits = std::ranges::any_of(batch, [](const auto& row) { return !row.id.empty(); });
-  return new_keys.empty() || (!waits && state_.has_room(new_keys.size()));
+  // So may the columns of new words.
+  const bool widens = !state_.schema.categories.empty();
+  return new_keys.empty() || (!waits && !widens && state_.has_room(new_keys.size()));
 }
 
 Observation Stream::Impl::usable(const Observation& observation) const {
@@ -198,8 +200,7 @@ Step Stream::Impl::update(const Observation& observation) {
 void Stream::Impl::update(std::size_t rows, const RowAt& row_at, const TakeStep& take_step,
                           bool has_room) {
   auto entry = hold(entry_);
-  // New words widen the rows, which may leave no room for a key that had it.
-  if (!has_room || state_.learn.may_refuse() || !state_.schema.categories.empty()) {
+  if (!has_room || state_.learn.may_refuse()) {
     update_or_undo(rows, row_at, take_step);
     return;
   }

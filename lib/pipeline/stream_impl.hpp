@@ -124,6 +124,7 @@ class Stream::Impl {
   void check_words(const Observation& observation, std::string_view earlier_key = {}) const;
   Step update_words(const Observation& observation);
   Step pass_words(const Observation& observation);
+  [[nodiscard]] bool may_throw_late(std::span<const Reading> readings) const;
   void pass_reading(const Reading& reading, std::vector<RowStep>& steps);
   void pass_finished_rows(std::vector<RowStep>& steps);
   /// Adds any new columns of the row, and then processes it.

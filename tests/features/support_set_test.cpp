@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "support/streams.hpp"
+#include "support/targets.hpp"
 
 namespace pairstream {
 namespace {
@@ -21,6 +22,37 @@ double kernel_by_formula(Kernel kernel, double gamma, Row a, Row b) {
   }
   const double distance = kernel.shape == KernelShape::gaussian ? squared : std::sqrt(squared);
   return std::exp(-gamma * distance) + (kernel.linear ? product : 0);
+}
+
+TEST_CASE(
+    "on each instruction set, shares are the mean gains along the two orders of the columns") {
+  Random random(1);
+  constexpr std::size_t width = 5;
+  std::vector<double> values(60 * width);
+  for (double& value : values) value = random.uniform();
+  const Rows rows(values, width);
+  for (const KernelShape shape : {KernelShape::gaussian, KernelShape::laplacian}) {
+    const SupportSet support(Scaler(rows), {shape}, 0.2, {}, rows.slice(2, 58), 40, random);
+    simd::Floats weights(support.width());
+    for (float& weight : weights) weight = static_cast<float>(random.uniform() - 0.5);
+    const auto score = [&](Row row) {
+      return simd::dot(support.features(Rows(row, width)).values(), weights);
+    };
+    std::vector<double> expected(width);
+    std::vector<double> between(rows[0].begin(), rows[0].end());
+    for (const std::size_t goal : {1, 0}) {
+      for (std::size_t j = 0; j < width; ++j) {
+        const double before = score(between);
+        between[j] = rows[goal][j];
+        expected[j] += (goal == 1 ? 0.5 : -0.5) * (score(between) - before);
+      }
+    }
+    testing::for_each_target([&](const std::string& target) {
+      CAPTURE(target);
+      const std::vector<double> shares = support.shares(weights, rows[1], rows[0]);
+      for (std::size_t j = 0; j < width; ++j) CHECK(std::abs(shares[j] - expected[j]) < 1e-4);
+    });
+  }
 }
 
 TEST_CASE("whitened features reproduce the kernel on rows that all fit the budget") {

@@ -99,6 +99,11 @@ const RankTable& rank_table(const Ranker& ranker) {
   return detail::Access::impl(ranker)->learner.ranks();
 }
 
+std::vector<double> kernel_shares(const Ranker& ranker, Row row, Row base) {
+  const ScoreModel& model = detail::Access::impl(ranker)->learner.model();
+  return model.support().shares(model.weights(), row, base);
+}
+
 Row typical_row(const Ranker& ranker) {
   return detail::Access::impl(ranker)->learner.model().support().scaler().centre();
 }

@@ -18,5 +18,7 @@ void count_score(Ranker& ranker, double score);
 [[nodiscard]] const RankTable& rank_table(const Ranker& ranker);
 /// The median of each column. NaN for one that has had no reading.
 [[nodiscard]] Row typical_row(const Ranker& ranker);
+/// As SupportSet::shares.
+[[nodiscard]] std::vector<double> kernel_shares(const Ranker& ranker, Row row, Row base);
 
 }  // namespace pairstream

@@ -14,24 +14,6 @@ constexpr std::size_t most_reasons = 3;
 /// A reason is dropped if its share is less than this times the first reason's.
 constexpr double least_reason = 0.1;
 
-/// What the kernel score gains as each reading in turn is moved from `base` to `row`: the mean of
-/// doing so in the columns' order and in reverse. For a score whose sensors interact at most in
-/// pairs, these are the Shapley values.
-std::vector<double> kernel_shares(const Ranker& ranker, Row row, Row base) {
-  std::vector<double> shares(row.size());
-  std::vector<double> between(base.begin(), base.end());
-  double score = ranker.score(between);
-  // Moving to `row` and back, in the same column order, is equivalent to the two orders.
-  for (const auto& [goal, sign] : {std::pair(row, 0.5), std::pair(base, -0.5)}) {
-    for (std::size_t j = 0; j < row.size(); ++j) {
-      if (std::exchange(between[j], goal[j]) == goal[j]) continue;
-      const double before = std::exchange(score, ranker.score(between));
-      shares[j] += sign * (score - before);
-    }
-  }
-  return shares;
-}
-
 std::vector<double> corrected_shares(const Ranker& ranker, const Correction& correction,
                                      HistoryLayout layout, Departure departure, History history) {
   const Row row = departure.readings;
@@ -79,11 +61,14 @@ void settle_shares(std::span<double> shares, double total) {
 std::vector<std::size_t> leading_sensors(std::span<const double> shares) {
   const double sign = std::accumulate(shares.begin(), shares.end(), 0.0) < 0 ? -1 : 1;
   std::vector<std::size_t> sensors;
+  sensors.reserve(shares.size());
   for (std::size_t j = 0; j < shares.size(); ++j) {
     if (sign * shares[j] > 0) sensors.push_back(j);
   }
-  std::ranges::stable_sort(sensors, {}, [&](std::size_t j) { return -sign * shares[j]; });
-  sensors.resize(std::min(sensors.size(), most_reasons));
+  const std::size_t kept = std::min(sensors.size(), most_reasons);
+  std::ranges::partial_sort(sensors, sensors.begin() + static_cast<std::ptrdiff_t>(kept), {},
+                            [&](std::size_t j) { return std::pair(-sign * shares[j], j); });
+  sensors.resize(kept);
   while (sensors.size() > 1 && shares[sensors.back()] / shares[sensors.front()] < least_reason) {
     sensors.pop_back();
   }

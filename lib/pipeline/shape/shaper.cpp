@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 
 #include "core/checks.hpp"
 #include "fields/shape.hpp"
@@ -168,6 +169,17 @@ void Shaper::update(const Reading& reading) {
   self.counts.words += is_text ? 1 : 0;
   if (rows.take(taken, *slot, value, self.counts)) self.queue.push(rows);
   ++self.counts.readings;
+}
+
+bool Shaper::is_routine(const Reading& reading) const try {
+  impl_->check(reading);
+  const std::optional<std::size_t> slot = impl_->tags.find(reading.tag);
+  if (slot == impl_->tags.status_slot()) std::ignore = status_in(reading);
+  if (slot == impl_->tags.target_slot() && !reading.word.empty())
+    std::ignore = level_of(reading.word, impl_->options.levels);
+  return slot.has_value();
+} catch (const InvalidInput&) {
+  return false;
 }
 
 const ShapedRow* Shaper::next() {
