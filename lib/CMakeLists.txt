@@ -20,10 +20,22 @@ target_link_libraries(pairstream_objects PRIVATE Boost::headers Eigen3::Eigen fm
 # No fused multiply-add behind the code's back: a value must not depend on where it was inlined.
 target_compile_options(pairstream_objects PRIVATE -ffp-contract=off -fno-math-errno
                                                   -fno-semantic-interposition)
-# GCC would clear a small struct such as Step with `rep stos`, whose start costs a row 10 ns.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(pairstream_objects
-                         PRIVATE -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign)
+# A row passes through a hundred small functions. In one unit the compiler can inline them, which
+# saves a row about a twelfth of its time.
+file(GLOB_RECURSE row_sources CONFIGURE_DEPENDS
+     adapt/*.cpp core/*.cpp features/*.cpp models/rank/*.cpp monitor/*.cpp pipeline/*.cpp)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP others)
+set_source_files_properties(${row_sources} PROPERTIES UNITY_GROUP rows)
+set_target_properties(pairstream_objects PROPERTIES UNITY_BUILD_MODE GROUP)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(
+    ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/pairstream_objects.dir/Unity/unity_rows_cxx.cxx
+    PROPERTIES COMPILE_OPTIONS "--param=inline-unit-growth=200;--param=max-inline-insns-auto=120")
+  # It would clear a small struct such as Step with `rep stos`, whose start costs a row 10 ns.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(pairstream_objects
+                           PRIVATE -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign)
+  endif()
 endif()
 
 # Highway compiles each of these once per instruction set by including it again.

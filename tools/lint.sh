@@ -12,6 +12,6 @@ mypy
 
 configure lint -DPAIRSTREAM_BUILD_TESTS=ON -DPAIRSTREAM_BUILD_BENCH=ON -DPAIRSTREAM_BUILD_PYTHON=ON \
   -DPython_EXECUTABLE="$PWD/build/venv/bin/python" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-sed -Ei 's/ (-fno-gnu-unique|-mmemset-strategy=\S+)//g' build/lint/compile_commands.json # GCC's alone.
+sed -Ei 's/ (-fno-gnu-unique|(-mmemset-strategy|--param)=\S+)//g' build/lint/compile_commands.json # GCC's alone.
 run-clang-tidy-19 -p build/lint -quiet -config-file .clang-tidy -extra-arg=-Wno-unknown-warning-option \
   -extra-arg=-Wno-deprecated-declarations -extra-arg=-DHWY_COMPILE_ONLY_STATIC '^(?!.*nanobind)'

@@ -39,6 +39,10 @@ std::span<const double> ConvergenceRecord::mean_at(std::size_t check) const {
 }
 
 void ConvergenceRecord::add(std::span<const double> mean) {
+  if (means_.size() < kept_means * features) {
+    means_.reserve(means_.size() + features);  // Exactly, and not twice as much.
+    means_.resize(means_.size() + features);
+  }
   std::ranges::copy(mean, means_.begin() + checks_ % kept_means * features);
   next_length_ = length_at(++checks_);
   if (checks_ < kept_means) return;
@@ -92,7 +96,10 @@ std::optional<double> ConvergenceRecord::efficiency() const {
 
 void ConvergenceRecord::persist(state::Archive& archive) {
   archive.field("checks", checks_);
-  archive.field("means", std::span(means_));
+  archive.field("means", means_);
+  archive.require(means_.size() == kept_means * features ||
+                      (checks_ < kept_means && means_.size() == checks_ * features),
+                  "each recent check must have its mean");
   archive.field("distances", distances_);
   archive.require(checks_ <= most_checks, "a record must be shorter than 2^62 rows");
   archive.require(distances_.size() + kept_means - 1 == std::max(checks_, kept_means - 1),

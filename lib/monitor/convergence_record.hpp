@@ -42,7 +42,7 @@ class ConvergenceRecord {
 
   std::size_t checks_ = 0;
   std::uint64_t next_length_ = first_length;
-  std::vector<double> means_ = std::vector<double>(kept_means * features);  ///< A ring.
+  std::vector<double> means_;  ///< A ring, which grows to its size so that short keys stay small.
   std::vector<double> distances_;
 };
 
