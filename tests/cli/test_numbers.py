@@ -7,7 +7,7 @@ from harness import inspect, pairstream, to_csv, to_jsonl
 
 
 def spellings():
-    """Every count of digits on each side of the point, up to past what the quick reader takes."""
+    """Every count of digits on each side of the point."""
     draw = random.Random(1)
 
     def digits(count):

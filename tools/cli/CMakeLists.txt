@@ -28,8 +28,6 @@ set_source_files_properties(${page_source} PROPERTIES COMPILE_OPTIONS -Wno-overl
 # GCC finds an unset variable in how the date library reads seconds, which it is never asked to.
 set_source_files_properties(
   input/times.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-# Highway compiles it once per instruction set by including it again.
-set_source_files_properties(input/short_decimals.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Everything but main(), so that tests and fuzzers can link the readers.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -41,7 +39,7 @@ target_compile_options(pairstream_cli_parts PRIVATE -fno-semantic-interposition)
 target_link_libraries(
   pairstream_cli_parts
   PUBLIC pairstream_whole FastFloat::fast_float fmt::fmt
-  PRIVATE pairstream_internal CLI11::CLI11 date::date simdjson::simdjson
+  PRIVATE Boost::headers CLI11::CLI11 date::date nlohmann_json::nlohmann_json simdjson::simdjson
           Threads::Threads PkgConfig::mosquitto PkgConfig::prometheus ${CSV_LIBRARY})
 
 add_executable(pairstream_cli main.cpp)

@@ -137,7 +137,6 @@ void CsvRows::split_quoted() {
     csv_set_opts(parser_.get(), 0);
     csv_fini(parser_.get(), nullptr, nullptr, nullptr);
   }
-  unquoted_.append(Lines::padding, ' ');
   cut(unquoted_, ends_, 0);
 }
 

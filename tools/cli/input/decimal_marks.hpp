@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "input/cells.hpp"
@@ -18,13 +17,12 @@ class DecimalMarks {
 
   void resize(std::size_t columns);
   /// Counts cells that make sense only with a point, or with a negative `lead` only with a comma.
-  /// With `of_sensor`, they also count for columns that have no such cells.
+  /// They speak for the other columns too if `of_sensor`.
   void add_evidence(std::size_t column, std::ptrdiff_t lead, bool of_sensor);
 
   /// The mark of the column's plain numbers. While it is unknown it is one that no number has, so
   /// that only whole numbers are read without a closer look.
   [[nodiscard]] char of(std::size_t column) const { return marks_[column]; }
-  [[nodiscard]] std::span<const char> all() const { return marks_; }
   /// The cell's value. Nothing if it has two and nothing decides, or if it does not fit --decimal.
   [[nodiscard]] std::optional<double> read(std::size_t column, const Cell& cell, bool has_comma);
   [[nodiscard]] bool is_known(std::size_t column) const { return marks_[column] != unknown; }

@@ -11,7 +11,6 @@
 #include "errors.hpp"
 #include "input/csv_rows.hpp"
 #include "input/limits.hpp"
-#include "input/short_decimals.hpp"
 #include "input/text.hpp"
 
 namespace pairstream::cli {
@@ -266,23 +265,12 @@ std::string_view Reader::word(Column column) const {
   return missing_values_.is_named(trimmed) ? "" : trimmed;
 }
 
-Row Reader::readings(std::span<const Column> columns) {
-  constexpr std::size_t worth_a_vector = 5;
-  if (columns.size() >= worth_a_vector) {
-    read_short_decimals(table_->cells(), marks_.all(), columns, readings_);
-  } else {
-    readings_.assign(columns.size(), missing);
-  }
-  const std::span<double> values(readings_.data(), columns.size());
-  for (std::size_t j = 0; j < values.size(); ++j) {
-    if (std::isnan(values[j]) || missing_values_.holds(values[j])) values[j] = reading(columns[j]);
-  }
-  return values;
-}
-
 // Flattened, because the number parser is only quick where it is inlined.
-[[gnu::flatten, gnu::noinline]] double Reader::reading(Column column) {
-  return number(column, /*takes_text=*/true);
+[[gnu::flatten]] Row Reader::readings(std::span<const Column> columns) {
+  readings_.resize(columns.size());
+  for (std::size_t j = 0; j < columns.size(); ++j)
+    readings_[j] = number(columns[j], /*takes_text=*/true);
+  return readings_;
 }
 
 [[gnu::noinline]] double Reader::careful_number(Column column, bool takes_text) {

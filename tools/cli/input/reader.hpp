@@ -126,7 +126,6 @@ class Reader {
   Column find(std::string_view option, std::string_view name);
   void judge_row();
   [[nodiscard]] bool is_needed(Column column) const;
-  double reading(Column column);
   double careful_number(Column column, bool takes_text);
   double take_text(Column column, bool takes_text);
   double checked_reading(Column column, const Cell& cell);

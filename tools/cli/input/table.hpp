@@ -53,7 +53,6 @@ class Table {
   /// Distinct, and valid UTF-8. JSON adds to them as it goes.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// One for each name, valid until the next move. A field that a JSON row lacks has null data.
-  /// Sixteen bytes may be read from the start of any cell that is not empty.
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
   /// Why the row is malformed, or nothing. The cells of such a row are all empty.
   [[nodiscard]] const std::string& fault() const { return fault_; }

@@ -13,7 +13,6 @@
 #include "errors.hpp"
 #include "input/cells.hpp"
 #include "input/text.hpp"
-#include "output/decimal.hpp"
 #include "signals.hpp"
 
 namespace pairstream::cli {
@@ -31,11 +30,12 @@ bool is_formula(std::string_view text) {
   return !read_plain_number(text.substr(text[0] == '+' ? 1 : 0), '.', number);
 }
 
-/// Lets `write` fill the end of the buffer, which is quicker than a growing iterator.
-template <class Write>
-void append_number(fmt::memory_buffer& buffer, const Write& write) {
-  buffer.reserve(buffer.size() + decimal_room);
-  buffer.resize(write(buffer.end()) - buffer.begin());
+/// Straight into the buffer, which is quicker than through a growing iterator.
+template <class Number>
+void append_number(fmt::memory_buffer& buffer, Number value) {
+  constexpr std::size_t longest = 32;
+  buffer.reserve(buffer.size() + longest);
+  buffer.resize(fmt::format_to(buffer.end(), FMT_COMPILE("{}"), value) - buffer.begin());
 }
 
 bool ends_within_a_line(const std::string& path) {
@@ -92,14 +92,13 @@ Output& Output::text(std::string_view value) {
 
 Output& Output::number(double value) {
   begin_cell();
-  if (!std::isnan(value))
-    append_number(buffer_, [&](char* out) { return write_decimal(out, value); });
+  if (!std::isnan(value)) append_number(buffer_, value);
   return *this;
 }
 
 Output& Output::count(std::uint64_t value) {
   begin_cell();
-  append_number(buffer_, [&](char* out) { return fmt::format_to(out, FMT_COMPILE("{}"), value); });
+  append_number(buffer_, value);
   return *this;
 }
 

@@ -1,11 +1,9 @@
 #include "output/table_writer.hpp"
 
-#include <array>
 #include <cmath>
 #include <utility>
 
 #include "input/text.hpp"
-#include "output/decimal.hpp"
 
 namespace pairstream::cli {
 
@@ -21,12 +19,10 @@ TableWriter& TableWriter::text(std::string_view value) {
 }
 
 TableWriter& TableWriter::number(double value) {
-  if (!is_json_) {
-    output_->number(value);
-  } else if (std::array<char, decimal_room> text{}; std::isfinite(value)) {
-    add_member({text.data(), write_decimal(text.data(), value)});
+  if (is_json_) {
+    add_member(std::isfinite(value) ? fmt::to_string(value) : "null");
   } else {
-    add_member("null");
+    output_->number(value);
   }
   return *this;
 }
