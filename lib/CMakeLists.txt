@@ -20,6 +20,13 @@ target_link_libraries(pairstream_objects PRIVATE Boost::headers Eigen3::Eigen fm
 # No fused multiply-add behind the code's back: a value must not depend on where it was inlined.
 target_compile_options(pairstream_objects PRIVATE -ffp-contract=off -fno-math-errno
                                                   -fno-semantic-interposition)
+# Highway compiles each of these once per instruction set by including it again.
+file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)
+set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The kernels keep arrays of vectors, which SVE's sizeless types rule out; SSSE3 adds nothing.
+set(simd_targets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+target_compile_definitions(pairstream_objects PRIVATE ${simd_targets})
+
 # A row passes through a hundred small functions. In one unit the compiler can inline them, which
 # saves a row about a twelfth of its time.
 file(GLOB_RECURSE row_sources CONFIGURE_DEPENDS
@@ -29,7 +36,7 @@ set_source_files_properties(${row_sources} PROPERTIES UNITY_GROUP rows)
 set_target_properties(pairstream_objects PROPERTIES UNITY_BUILD_MODE GROUP)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(
-    ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/pairstream_objects.dir/Unity/unity_rows_cxx.cxx
+    ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/pairstream_objects.dir/Unity/unity_rows_cxx.cxx ${simd_sources}
     PROPERTIES COMPILE_OPTIONS "--param=inline-unit-growth=200;--param=max-inline-insns-auto=120")
   # It would clear a small struct such as Step with `rep stos`, whose start costs a row 10 ns.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -37,13 +44,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
                            PRIVATE -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign)
   endif()
 endif()
-
-# Highway compiles each of these once per instruction set by including it again.
-file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp)
-set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# The kernels keep arrays of vectors, which SVE's sizeless types rule out; SSSE3 adds nothing.
-set(simd_targets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-target_compile_definitions(pairstream_objects PRIVATE ${simd_targets})
 
 # The objects are linked into one, in which only our own names stay global. Otherwise the linker may
 # swap our copy of an inline function of Eigen, say, for an application's that was built with other
