@@ -154,6 +154,15 @@ def test_the_counter_of_replays_starts_from_zero_after_a_kill(pump, state):
             assert shown(url, "rows_total") == [100]
 
 
+def test_an_outcome_that_comes_after_its_row_is_counted_as_dropped_while_the_feed_runs():
+    readings = [{"time": t, "tag": "x", "value": t % 3} for t in range(20)]
+    roles = ("--time", "time", "--tag", "tag", "--value", "value", "--target", "y")
+    with running(command("run", *roles, "--metrics", 0)) as live:
+        url = metrics_url(live)
+        live.send(to_jsonl([*readings, {"time": 2, "tag": "y", "value": 1}]))
+        assert eventually(lambda: shown(url, "dropped_readings_total") == [1])
+
+
 def test_the_gauge_of_alerts_counts_the_keys_that_stay_high():
     def rows(count, levels):
         return [

@@ -67,6 +67,8 @@ std::vector<MetricFamily> families_of(const StreamSummary& summary) {
       counter("anomalies", counts.anomalies, "Short excursions in the readings."),
       counter("refused_rows", counts.refused, "Rows whose key found no room under the memory cap."),
       counter("doubtful_rows", counts.doubtful, "Rows taken though they may have been replays."),
+      counter("dropped_readings", summary.shape.value_or(ShaperSummary()).dropped,
+              "Single readings and outcomes that came too late for any row."),
       gauge("keys", summary.keys, "Keys in memory."),
       gauge("ready_keys", summary.ready, "Keys whose drift monitor is able to see a change."),
       gauge("stale_keys", summary.stale, "Keys that have gone silent."),
