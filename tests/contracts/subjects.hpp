@@ -161,8 +161,9 @@ struct Subject<Fleet> {
   }
 };
 
-using Subjects = std::tuple<Ranker, PairModel, Regressor, ConditionalEmbedding, Forecaster, MeanEmbedding,
- DriftMonitor, ConvergenceMonitor, ConceptMonitor, InfluenceMonitor, Pipeline, Fleet, AnomalyMonitor>;
+using Subjects = std::tuple<Ranker, PairModel, Regressor, ConditionalEmbedding, Forecaster,
+                            MeanEmbedding, DriftMonitor, ConvergenceMonitor, ConceptMonitor,
+                            InfluenceMonitor, Pipeline, Fleet, AnomalyMonitor>;
 
 /// Feeds rows `first` to `end` of one fixed stream, and returns the last answer.
 template <class T>
