@@ -166,8 +166,11 @@ HWY_INLINE void explain_columns(Columns columns, const Block& weights, const flo
 }
 
 void explain(const Block& weights, const float* values, float* residuals) {
-  if (weights.rows - 1 <= tile) return explain_columns(tag, weights, values, residuals);
-  explain_columns(joint, weights, values, residuals);
+  if (weights.rows - 1 <= tile) {
+    explain_columns(tag, weights, values, residuals);
+  } else {
+    explain_columns(joint, weights, values, residuals);
+  }
 }
 
 /// What `judge` gathers over the sensors.
