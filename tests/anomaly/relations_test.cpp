@@ -41,6 +41,16 @@ TEST_CASE("an offset that the load hides is one drift, and names its sensor firs
   CHECK(drifts[0].after - drifts[0].before == doctest::Approx(3).epsilon(0.4));
 }
 
+TEST_CASE("a sensor whose offsets have come and gone does not delay another's drift") {
+  const Watched run = watch_faults({.process = "ar", .sensors = 6, .rho = 0.5}, 13'000,
+                                   {shared_load({0, 1, 2, 3}), offset(2, 4, 5000, 100),
+                                    offset(2, -4, 8000, 100), offset(1, 3, 12'000)});
+  CHECK(std::ranges::count_if(run.events, [](const Event& event) {
+          const auto* drift = std::get_if<DriftEvent>(&event.detail);
+          return drift != nullptr && drift->sensors[0] == 1 && event.row < 12'100;
+        }) == 1);
+}
+
 TEST_CASE("where two sensors only disagree, both are named") {
   const Watched run =
       watch_faults({.process = "ar", .rho = 0.5}, 7000, {shared_load({0, 1}), offset(1, 3, 6000)});

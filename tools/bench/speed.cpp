@@ -126,7 +126,7 @@ void time_stream(const Case& c, const Stream& fresh) {
 
 void time_lives(const Case& c) {
   const std::vector<std::string> keys = key_names();
-  const Fleet fresh(c.width, {Learning::failures, c.ranker});
+  Fleet fresh(c.width, {Learning::failures, c.ranker});
   const auto status = [](std::size_t i) {
     const bool fails = (i / fleet_keys + 1) % (shortest_life + i % fleet_keys) == 0;
     return fails ? Status::failed : Status::running;
@@ -153,7 +153,7 @@ void time_lives(const Case& c) {
 
 /// Each call brings the readings of one row.
 void time_tags(const Case& c) {
-  const Pipeline fresh(Schema{.open = true}, {Learning::none});
+  Pipeline fresh(Schema{.open = true}, {Learning::none});
   const std::vector<std::string> names = Schema::numbered(c.width).columns;
   std::vector<const char*> tags(c.width);
   std::ranges::transform(names, tags.begin(), &std::string::c_str);

@@ -30,7 +30,7 @@ const DriftEvent* drift_in(const Event& event) {
 }
 
 bool Precedents::doubts(double severity, double least_lead, double margin) const {
-  return lead_ >= least_lead && severity <= margin * largest_passed_;
+  return mostly_passed(least_lead) && severity <= margin * largest_passed_;
 }
 
 void Precedents::add(bool lasted, double severity) {

@@ -20,6 +20,7 @@ class Precedents {
   /// Whether a drift of this severity is likely to pass: `least_lead` more have passed than lasted,
   /// and it is at most `margin` times the largest of them.
   [[nodiscard]] bool doubts(double severity, double least_lead, double margin) const;
+  [[nodiscard]] bool mostly_passed(double least_lead) const { return lead_ >= least_lead; }
   void add(bool lasted, double severity);
   void persist(state::Archive& archive);
 
@@ -44,6 +45,7 @@ class Probation {
   [[nodiscard]] bool held() const { return held_; }
   [[nodiscard]] bool of_residual() const { return of_residual_; }
   [[nodiscard]] double severity() const { return drift_.severity; }
+  [[nodiscard]] std::size_t sensor() const { return drift_.sensors.front(); }
   [[nodiscard]] Event event(std::uint64_t row) const;
 
   /// Returns whether its first sensor stays.

@@ -5,6 +5,8 @@
 #include <utility>
 #include <variant>
 
+#include "core/remap.hpp"
+
 namespace pairstream::anomaly {
 namespace {
 
@@ -30,7 +32,7 @@ std::size_t slot(std::size_t sensor, Source source) {
 
 }  // namespace
 
-Reports::Reports(std::size_t dimension) : covered_(dimension * source_count) {}
+Reports::Reports(std::size_t dimension) : covered_(dimension * source_count), passed_(dimension) {}
 
 bool Reports::admit(const Event& event, Source source, const Scorer& scorer,
                     const PoolAccess& pool) {
@@ -49,11 +51,17 @@ bool Reports::admit_recovery(Source source, const PoolAccess& pool) {
   if (away_ == 0) std::ranges::fill(covered_, 0);
   // A recovery of the readings is always allowed, since its drift may predate this object.
   if (source != Source::readings && away_ != 0) return false;
+  // The readings may be back while a residual is not.
+  const bool residuals_away = (away_ & bit_of(Source::residuals)) != 0;
   for (const Probation& probation : std::exchange(probations_, {})) {
-    record(probation, false, pool);
+    if (residuals_away && probation.of_residual()) {
+      probations_.push_back(probation);
+    } else {
+      record(probation, false, pool);
+    }
   }
   const bool raised = std::exchange(any_raised_, false);
-  return !std::exchange(any_held_, false) || raised;
+  return !std::exchange(any_held_, std::ranges::any_of(probations_, &Probation::held)) || raised;
 }
 
 bool Reports::holds(const Event& event, Source source, const Scorer& scorer,
@@ -68,7 +76,9 @@ bool Reports::holds(const Event& event, Source source, const Scorer& scorer,
   if (scorer.normal().usual(channels::usual::weight, drift_in(event)->sensors.front()) == 0)
     return false;
   const double severity = drift_in(event)->severity;
-  const bool held = (of_residual && own_.doubts(severity, least_own_lead, own_margin)) ||
+  const bool has_passed_before = own_.mostly_passed(least_own_lead) &&
+                                 severity <= own_margin * passed_[drift_in(event)->sensors.front()];
+  const bool held = (of_residual && has_passed_before) ||
                     (young && pool().is_of_like_keys() &&
                      pool().precedents().doubts(severity, least_fleet_lead, fleet_margin));
   probations_.emplace_back(event, of_residual, held);
@@ -77,6 +87,8 @@ bool Reports::holds(const Event& event, Source source, const Scorer& scorer,
 
 void Reports::record(const Probation& probation, bool lasted, const PoolAccess& pool) {
   if (probation.of_residual()) own_.add(lasted, probation.severity());
+  if (float& passed = passed_[probation.sensor()]; probation.of_residual() && !lasted)
+    passed = std::max(passed, static_cast<float>(probation.severity()));
   if (pool) pool().precedents().add(lasted, probation.severity());
 }
 
@@ -135,6 +147,7 @@ void Reports::change_columns(ColumnMap columns) {
       covered.push_back(old ? covered_[*old * source_count + s] : 0);
   }
   covered_ = std::move(covered);
+  remap(passed_, columns, 0.F);
   std::vector<Probation> kept;
   for (Probation& probation : probations_) {
     if (probation.change_columns(columns)) kept.push_back(std::move(probation));
@@ -150,6 +163,7 @@ void Reports::persist(state::Archive& archive) {
                     "a drift must name the stream's sensors");
   }
   archive.field("precedents", own_);
+  archive.field("passed", std::span(passed_));
   archive.field("away", away_);
   archive.field("any_raised", any_raised_);
   archive.field("any_held", any_held_);

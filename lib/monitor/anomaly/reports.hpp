@@ -45,7 +45,9 @@ class Reports {
   /// For each sensor and source, the last row at which an event covered it, to skip duplicates.
   std::vector<std::uint64_t> covered_;
   std::vector<Probation> probations_;
-  Precedents own_;         ///< Of this stream's residuals.
+  Precedents own_;  ///< Of this stream's residuals.
+  /// For each sensor, the greatest severity of its residual's drifts that have passed.
+  std::vector<float> passed_;
   std::uint8_t away_ = 0;  ///< A bit for each source that has drifted and not recovered.
   // Since the last recovery.
   bool any_raised_ = false;
