@@ -130,7 +130,8 @@ bool LoadedRows::has_outcome(std::size_t i) const { return !std::isnan(outcomes_
 void LoadedRows::save(const CheckpointFile& file, Ranker model) {
   if (!stream_) throw std::logic_error("the rows were loaded without a stream");
   stream_->adopt(std::move(model));
-  Stream::save_to(file, *std::exchange(stream_, {}));
+  Stream::save_to(file, std::move(*stream_));
+  stream_.reset();
 }
 
 ExactFit LoadedRows::fit() const {
