@@ -72,7 +72,9 @@ class Stream::Impl {
     std::shared_ptr<const Ranker> recent;
     // Returns false instead of waiting, if there is a recent copy to use.
     const auto take = [&](std::mutex& mutex, Lock& lock) {
-      if (!threaded_ || (lock = Lock(mutex, std::try_to_lock))) return true;
+      if (!threaded_) return true;
+      lock = Lock(mutex, std::try_to_lock);
+      if (lock) return true;
       recent = recent_model_.get();
       if (!recent) lock.lock();
       return !recent;

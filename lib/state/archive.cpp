@@ -36,9 +36,10 @@ void Archive::reserve(std::size_t bytes) { fields_->saved.reserve(bytes); }
 
 Bytes Archive::seal(std::string_view kind) {
   close_map(fields_->saved);
-  if (!fields_->file) return complete(kind, std::move(fields_->saved));
-  fields_->file->append(fields_->saved);
-  fields_->file->complete(kind);
+  auto& file = fields_->file;
+  if (!file) return complete(kind, std::move(fields_->saved));
+  file->append(fields_->saved);
+  file->complete(kind);
   return {};
 }
 
@@ -63,8 +64,8 @@ std::optional<T> Archive::exchange(std::string_view name, T value) {
   constexpr std::size_t piece_bytes = 1U << 18U;
   const std::string& key = fields_->key.assign(path_).append(name);
   if (!loading_) {
-    if (fields_->file && fields_->saved.size() >= piece_bytes) {
-      fields_->file->append(fields_->saved);
+    if (auto& file = fields_->file; file && fields_->saved.size() >= piece_bytes) {
+      file->append(fields_->saved);
       fields_->saved.clear();
     }
     append_field(fields_->saved, key, value);

@@ -32,7 +32,7 @@ void WatchStage::pass(Row readings, Row held, const anomaly::PoolAccess& pool,
   const AnomalyScore score = anomaly_.update(rows(), without_words(readings), held, pool, found);
   step.anomaly = score.score;
   step.anomaly_rank = score.rank;
-  if (score.sensor) step.sensor = *score.sensor;
+  step.sensor = score.sensor;
   if (!found.empty()) relay_own(found, report);
   const Row adjusted = with_words(anomaly_.for_drift(readings), readings);
   if (adjusted.empty()) return;
