@@ -168,3 +168,20 @@ TEST_CASE("turbofans are ranked by remaining life from their failures alone" *
   CHECK(turbofans(data, /*removals=*/false, 1).concordance >= 0.81);
   CHECK(turbofans(data, /*removals=*/true, 1).concordance >= 0.80);
 }
+
+TEST_CASE("rows that are labelled promptly keep the waiting room small, and lose no label") {
+  const Dataset data = sloped_stream(6000);
+  PipelineOptions options = small_model();
+  options.history = false;
+  Pipeline by_id(3, options);
+  options.label_delay = 100;
+  Pipeline delayed(3, options);
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    if (i == 3000) by_id = Pipeline::load(by_id.save());
+    const double score = by_id.update({.readings = data[i], .id = std::to_string(i)}).score;
+    if (i >= 100) REQUIRE(by_id.label(std::to_string(i - 100), data.outcomes[i - 100]).met == 1);
+    REQUIRE(score == delayed.update(data[i], i >= 100 ? data.outcomes[i - 100] : missing).score);
+  }
+  CHECK(by_id.summary().pending == 100);
+  CHECK(by_id.save().size() < delayed.save().size() + 30'000);
+}

@@ -83,7 +83,12 @@ class Feed {
 double nanoseconds_a_row(Stream& stream, Feed& feed) {
   const double seconds = bench::best_seconds(2, [&] {
     stream.reset();
-    for (std::size_t i = 0; i < feed.size(); ++i) bench::keep(stream.update(feed[i]));
+    const bool takes_keys = stream.fleet_options().has_value();
+    for (std::size_t i = 0; i < feed.size(); ++i) {
+      Observation row = feed[i];
+      if (!takes_keys) row.key = {};
+      bench::keep(stream.update(row));
+    }
   });
   return 1e9 * seconds / static_cast<double>(feed.size());
 }

@@ -1,10 +1,17 @@
 #include "pipeline/learn/waiting_room.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 namespace pairstream::pipeline {
+namespace {
+
+/// A ring with fewer slots is not worth shrinking.
+constexpr std::size_t fewest_shrunk = 256;
+
+}  // namespace
 
 std::size_t WaitingRoom::bytes_per_slot(std::size_t dimension, bool history) {
   constexpr std::size_t name_with_hash_entry = 80;
@@ -16,6 +23,30 @@ void WaitingRoom::join_lot(std::size_t slot) {
   following_[std::exchange(lot.last, slot)] = slot;
   ++lot.size;
   ++pending_;
+}
+
+void WaitingRoom::rebuild_lots() {
+  lots_.clear();
+  pending_ = vacant_ = 0;
+  following_.resize(names_.size());
+  for (std::size_t k = 0; k < names_.size(); ++k) {
+    const std::size_t slot = (next_ + k) % names_.size();
+    if (rows_.row(slot) != 0) join_lot(slot);
+  }
+}
+
+void WaitingRoom::drop_leading_vacancies() {
+  std::size_t first = 0;
+  while (first < names_.size() && rows_.row(first) == 0) ++first;
+  if (2 * first < names_.size()) return;
+  next_ = names_.size() - first;
+  for (std::size_t slot = 0; slot < next_; ++slot) {
+    rows_.put(slot, rows_[first + slot]);
+    names_[slot] = names_[first + slot];
+  }
+  rows_.resize(next_);
+  names_.resize(next_);
+  rebuild_lots();
 }
 
 bool WaitingRoom::release_oldest(std::size_t slot) {
@@ -32,6 +63,8 @@ bool WaitingRoom::release_oldest(std::size_t slot) {
 }
 
 bool WaitingRoom::hold(std::uint64_t name, const HeldRow& row, std::size_t slots) {
+  if (next_ == names_.size() && next_ >= fewest_shrunk && std::has_single_bit(next_))
+    drop_leading_vacancies();
   if (next_ == names_.size() && next_ >= slots) next_ = 0;
   const bool grows = next_ == names_.size();
   const bool displaces = !grows && release_oldest(next_);
@@ -116,11 +149,7 @@ void WaitingRoom::persist(state::Archive& archive) {
   archive.require(next_ <= names_.size() && next_early_ <= early_.size(),
                   "a ring's cursor must be within it");
   if (!archive.loading()) return;
-  following_.resize(names_.size());
-  for (std::size_t k = 0; k < names_.size(); ++k) {
-    const std::size_t slot = (next_ + k) % names_.size();
-    if (rows_[slot].row != 0) join_lot(slot);
-  }
+  rebuild_lots();
   for (std::size_t slot = 0; slot < early_.size(); ++slot) {
     if (std::isfinite(early_[slot].value)) early_slots_[early_[slot].name] = slot;
   }

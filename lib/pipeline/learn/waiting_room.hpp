@@ -53,6 +53,10 @@ class WaitingRoom {
   };
 
   void join_lot(std::size_t slot);
+  void rebuild_lots();
+  /// Shrinks a ring whose older half is empty, so that prompt labels keep it small. Requires: it
+  /// has not wrapped round.
+  void drop_leading_vacancies();
   /// Releases the oldest row of its lot, which must be in `slot`. Returns false if that is empty.
   bool release_oldest(std::size_t slot);
 
