@@ -24,5 +24,15 @@ TEST_CASE("a regressor that claims rows and holds none can change its columns") 
   CHECK(regressor.dimension() == 2);
 }
 
+TEST_CASE("a drift monitor passes over values in the padding of its windows") {
+  const Bytes blank = DriftMonitor(3).save();
+  state::FieldMap fields(state::unchecked_body(blank));
+  std::vector<float> windows = fields.take_array<float>("sensors.windows0");
+  for (std::size_t at = 3; at < windows.size(); at += 4) windows[at] = 1000;
+  DriftMonitor monitor =
+      DriftMonitor::load(with_field(blank, "sensors.windows0", std::as_bytes(std::span(windows))));
+  for (int n = 0; n < 16; ++n) CHECK(monitor.update(std::array{1.0, 2.0, 3.0}).empty());
+}
+
 }  // namespace
 }  // namespace pairstream::testing

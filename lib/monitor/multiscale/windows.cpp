@@ -12,6 +12,8 @@ void Windows::advance(std::uint64_t tick, const Learning& learning, const Screen
                       std::vector<std::size_t>& suspects) {
   const std::size_t due = std::min<std::size_t>(std::countr_zero(tick) + 1, layout_.scales);
   simd::end_blocks(table_, due, layout_.scales, learning, screen, suspects);
+  // Only a corrupt checkpoint has values in the padding.
+  while (!suspects.empty() && suspects.back() >= series_) suspects.pop_back();
 }
 
 void Windows::interrupt(std::size_t series, std::size_t first, std::size_t end) {

@@ -32,7 +32,7 @@ struct Layout {
 class Windows {
  public:
   Windows(std::size_t series, Layout layout)
-      : layout_(layout), table_(series, layout.scales * simd::scale_field::size) {}
+      : series_(series), layout_(layout), table_(series, layout.scales * simd::scale_field::size) {}
 
   /// Gives a series its next block.
   void put(std::size_t series, float block) {
@@ -76,6 +76,7 @@ class Windows {
   }
   void set_references(std::size_t series, std::size_t k, const Reference& reference);
 
+  std::size_t series_;
   Layout layout_;
   simd::LaneTable table_;
 };
