@@ -34,5 +34,18 @@ TEST_CASE("a drift monitor passes over values in the padding of its windows") {
   for (int n = 0; n < 16; ++n) CHECK(monitor.update(std::array{1.0, 2.0, 3.0}).empty());
 }
 
+TEST_CASE("a forecaster's daily cycle of no rows is refused") {
+  Forecaster forecaster = Subject<Forecaster>::blank();
+  feed_rows(forecaster, 0, 1020);
+  const Bytes saved = forecaster.save();
+  constexpr std::string_view name = "states.0.profiles.cycles.seconds";
+  std::vector<double> seconds =
+      state::FieldMap(state::unchecked_body(saved)).take_array<double>(name);
+  std::ranges::fill(seconds, 86400);
+  CHECK_THROWS_WITH_AS(
+      (void)Forecaster::load(with_field(saved, name, std::as_bytes(std::span(seconds)))),
+      doctest::Contains("must have rows"), InvalidState);
+}
+
 }  // namespace
 }  // namespace pairstream::testing

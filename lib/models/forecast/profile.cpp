@@ -176,6 +176,7 @@ void Profile::persist(state::Archive& archive, std::vector<Profile>& profiles, s
   std::span<const float> roughness_left = roughness;
   for (Profile& profile : profiles) {
     const Cycle cycle = profile.cycle_;
+    archive.require(cycle.rows != 0 || cycle.seconds == 0, "a day or a week must have rows");
     if (cycle.rows == 0) continue;
     archive.require(cycle.rows >= 2 && std::isfinite(cycle.rows) && profile.phase_ >= 0 &&
                         profile.phase_ < static_cast<double>(slots_of(cycle)) &&
