@@ -33,7 +33,7 @@ std::vector<double> held_out_errors(const std::shared_ptr<const Basis>& basis,
 
   const auto pull_without = [&](std::size_t f) {
     // Rows' pulls do not add up over folds, since most of their pairs join one fold to another.
-    if (examples.rows.front().size() == dimension) {
+    if (examples.rows.empty() || examples.rows.front().size() == dimension) {
       const PairSet learned = pairs_of(f, false);
       const Risk risk{learned, form, loss, 0};
       return risk.whitened(risk.first_pull().gradient);
